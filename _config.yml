@@ -4,7 +4,7 @@ copyright: "2027"
 exclude_patterns: [".*", "_build", "**.ipynb_checkpoints"]
 
 execute:
-  execute_notebooks: "off" # tools/extension.py runs the pages
+  execute_notebooks: "off" # tools/site/extension.py runs the pages
   stderr_output: error
 
 parse:
@@ -16,7 +16,7 @@ html:
 
 sphinx:
   local_extensions:
-    tools.extension: .
+    tools.site.extension: .
   config:
     # Jupyter Book's own list, less those that would add unused or third-party scripts.
     extensions:
@@ -27,8 +27,8 @@ sphinx:
       - sphinx_copybutton
       - sphinx_comments # idle, but Jupyter Book sets its options
       - sphinx-mathjax-offline
-      - tools.extension
-      - tools.course
+      - tools.site.extension
+      - tools.site.material
     include_patterns: ["book/**"]
     language: en
     myst_heading_anchors: 3

@@ -6,7 +6,7 @@ import pytest
 from filelock import FileLock
 
 from tools import ROOT, SITE
-from tools import browser as browsers
+from tools.site import browser as browsers
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +16,7 @@ def site(tmp_path_factory, worker_id):
     built = (shared if worker_id == "master" else shared.parent) / "site-is-built"
     with FileLock(f"{built}.lock"):
         if not built.exists():
-            command = [sys.executable, "-m", "tools.build"]
+            command = [sys.executable, "-m", "tools.site.build"]
             command += ["--pdf"] if browsers.find_chromium() else []
             result = subprocess.run(command, cwd=ROOT, capture_output=True, errors="replace")
             assert result.returncode == 0, result.stdout + result.stderr

@@ -8,7 +8,8 @@ import venv
 
 import pytest
 
-from tools import ROOT, pages
+from tools import ROOT
+from tools.notebooks import pages
 
 NUMPY_ALONE = """
 import importlib.metadata, lossbook as lb, lossbook.checks, lossbook.datasets

@@ -13,14 +13,14 @@ from tools import ROOT
 
 # name: (what it does, the arguments of `python -m`, the extras it needs beyond requirements.txt)
 COMMANDS = {
-    "build": ("build the book and say where to open it", "tools.build", ""),
+    "build": ("build the book and say where to open it", "tools.site.build", ""),
     "test": ("run the tests; takes pytest's options", "pytest --numprocesses=auto", ""),
     "lab": ("open the notebooks in JupyterLab", "jupyterlab --notebook-dir=. book/index.ipynb", ""),
-    "handouts": ("write a student notebook for each lecture", "tools.handouts", ""),
-    "grade": ("mark a folder of submissions", "tools.grade", "grading"),
-    "refresh": ("run pages again and store their outputs", "tools.refresh", ""),
-    "benchmark-losses": ("time the losses beside their peers", "tools.benchmark_losses", "peers"),
-    "benchmark-book": ("time builds, pages and sliders", "tools.benchmark_book", ""),
+    "handouts": ("write a student notebook for each lecture", "tools.course.handouts", ""),
+    "grade": ("mark a folder of submissions", "tools.course.grade", "grading"),
+    "refresh": ("run pages again and store their outputs", "tools.notebooks.refresh", ""),
+    "benchmark-losses": ("time the losses beside their peers", "tools.benchmarks.losses", "peers"),
+    "benchmark-book": ("time builds, pages and sliders", "tools.benchmarks.book", ""),
 }
 ENVIRONMENT = ROOT / ".venv"
 SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")

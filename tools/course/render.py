@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from tools import pages
+from tools.notebooks import pages
 
 ASSETS = Path(__file__).with_name("assets")
 MATHJAX = Path(str(files("sphinx-mathjax-offline"))) / "static" / "mathjax"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from tools import pages
 from tools.course import render
-from tools.executed import executed
-from tools.lectures import lectures
+from tools.course.lectures import lectures
+from tools.notebooks import pages
+from tools.notebooks.executed import executed
 
 REVEAL = Path(str(files("sphinx_revealjs"))) / "_static" / "revealjs"
 LIBRARIES = [

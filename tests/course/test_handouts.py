@@ -1,0 +1,161 @@
+import re
+import subprocess
+import sys
+
+import course
+import nbformat
+import pytest
+
+from tools import ROOT, SITE
+from tools.course import handouts, private
+from tools.course.lectures import lectures
+from tools.notebooks import execute, pages
+
+REAL = pytest.mark.parametrize("real", lectures(), ids=lambda lecture: lecture.name)
+
+
+@pytest.fixture
+def lecture(tmp_path, monkeypatch):
+    return course.install(tmp_path / "book", monkeypatch)
+
+
+def strings(value):
+    """Every string in a notebook: its sources, outputs and metadata."""
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    return "\n".join(map(strings, value)) if isinstance(value, list) else str(value)
+
+
+def test_only_what_a_student_should_see_is_written(lecture, tmp_path):
+    first, second = handouts.write_handouts(tmp_path / "out")
+    assert (first.name, second.name) == ("lecture1.ipynb", "lecture2.ipynb")
+    nbformat.validate(pages.read(first))
+    written = strings(pages.read(first))
+    for secret in "WRITTEN SOLUTION", course.SQUARES, "BARE ASSERTION", "STORED", "METADATA":
+        assert secret in strings(course.first_page())
+        assert secret not in written
+    assert "check_loss(fn, lb.mse)" in written
+
+
+def test_pages_become_one_document(lecture):
+    made = handouts.handout(lecture)
+    prose = "\n".join(c.source for c in made.notebook.cells if c.cell_type == "markdown")
+    assert re.findall(r"(?m)^#.*", prose) == [
+        "# Lecture 1: Small",
+        "## 1. Squares",
+        "### A heading",
+        "# a comment",
+        "#### Exercise 1.1: Why",
+        "#### Exercise 1.2: On squares",
+        "## 2. Gaps",
+        "#### Exercise 2.1: On gap",
+    ]
+    assert "See the next page, this and exercise 1.2." in prose
+    assert "[NumPy](https://numpy.org/a.html)" in prose
+    assert re.findall("Your answer to (.+):", prose) == ["1.1"]
+
+
+def test_private_exercises_reach_the_class_but_not_the_site(lecture, tmp_path):
+    course.save(private.FOLDER / "lecture1-exam.ipynb", course.private_page())
+    handouts.main(["--out", str(tmp_path / "class")])
+    written = strings(pages.read(tmp_path / "class" / "lecture1.ipynb"))
+    assert "Exercise 3.1: On ratio" in written
+    assert "7919" not in written
+    assert course.RATIO not in written
+    for public in [*handouts.write_handouts(tmp_path / "site"), tmp_path / "class/lecture2.ipynb"]:
+        assert "On ratio" not in strings(pages.read(public))
+
+
+@pytest.mark.parametrize("place", [SITE / "handouts", ROOT / "book" / "exam", ROOT / "docs"])
+def test_private_exercises_are_not_written_where_they_would_be_published(lecture, place):
+    course.save(private.FOLDER / "lecture1.ipynb", course.private_page())
+    with pytest.raises(SystemExit, match="could be committed or published"):
+        handouts.main(["--out", str(place)])
+
+
+def test_git_ignores_the_lecturers_folders():
+    ignored = (ROOT / ".gitignore").read_text(encoding="utf-8").splitlines()
+    assert {f"/{name}/" for name in private.IGNORED_BY_GIT} <= set(ignored)
+
+
+@pytest.mark.parametrize(
+    ("index", "change", "message"),
+    [
+        (3, {"metadata": {"tags": []}}, "part of no exercise"),
+        (3, {"metadata": {"tags": ["hidden_check"]}}, "unknown tag hidden_check"),
+        (4, {"metadata": {"tags": []}}, "needs cells tagged"),
+        (1, {"source": "def ratio(y, p):\n    return p / y"}, "may hold the answer"),
+        (2, {"source": "### BEGIN HIDDEN TESTS"}, "handed out whole"),
+    ],
+)
+def test_a_slip_that_would_leak_is_refused(lecture, tmp_path, index, change, message):
+    cells = course.private_page()
+    cells[index].update(change)
+    course.save(tmp_path / "mine" / "lecture1.ipynb", cells)
+    with pytest.raises(SystemExit, match=f"lecture1.ipynb: .*{message}"):
+        handouts.main(["--out", str(tmp_path / "out"), "--private", str(tmp_path / "mine")])
+    assert not (tmp_path / "out").exists()
+
+
+def test_private_exercises_are_never_silently_left_out(lecture, tmp_path):
+    with pytest.raises(SystemExit, match="not a folder with notebooks"):
+        handouts.main(["--out", str(tmp_path / "out"), "--private", str(tmp_path / "typo")])
+    course.save(private.FOLDER / "exam.ipynb", course.private_page())
+    with pytest.raises(SystemExit, match="Which lecture"):
+        handouts.main(["--out", str(tmp_path / "out")])
+
+
+def test_an_untouched_handout_is_replaced_and_an_edited_one_never(lecture, tmp_path):
+    path, _ = handouts.write_handouts(tmp_path / "out")
+    course.save(lecture.pages[1], [*course.second_page(), course.text("An afterthought")])
+    handouts.write_handouts(tmp_path / "out")
+    notebook = pages.read(path)
+    assert notebook.cells[-1].source == "An afterthought"
+    notebook.cells[1].source += " 김민지"
+    for work in nbformat.writes(notebook), "not a notebook", "[]":
+        path.write_text(work, encoding="utf-8")
+        with pytest.raises(FileExistsError, match=r"lecture1\.ipynb"):
+            handouts.write_handouts(tmp_path / "out")
+        assert path.read_text(encoding="utf-8") == work
+
+
+def test_handouts_do_not_need_nbgrader():
+    program = "import sys; sys.modules['nbgrader'] = None; import tools.course.handouts"
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
+
+
+@REAL
+def test_no_solution_is_in_a_real_handout(real, tmp_path):
+    notebook = pages.read(*handouts.write([handouts.handout(real)], tmp_path))
+    written = strings(notebook)
+    assert "<details" not in written
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    cells = [cell for page in real.pages for cell in pages.read(page).cells]
+    hidden = [cell for cell in cells if {"solution", "remove-cell"} & set(pages.tags(cell))]
+    shown = "\n".join(cell.source for cell in cells if cell not in hidden)
+    secrets = {line.strip() for cell in hidden for line in cell.source.splitlines()}
+    secrets = {line for line in secrets if len(line) > 15 and line not in shown}
+    assert len(secrets) > 20
+    assert [line for line in secrets if line in written] == []
+    # Nor does the page itself give a code exercise's whole answer under the same name.
+    for task in handouts.handout(real).tasks:
+        for block in pages.python_blocks(task.exercise.cells["solution"].source):
+            assert block.strip() not in written, task.label
+
+
+@REAL
+def test_a_real_handout_has_no_dead_link(real):
+    cells = handouts.handout(real).notebook.cells
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    prose = re.sub(r"(?s)```.*?```|`.*?`|\$\$.*?\$\$|\$.*?\$", "", prose)
+    assert re.findall(r"\]\((?!https?://)[^)]*\)", prose) == []
+
+
+@REAL
+def test_a_real_handout_runs_from_an_empty_folder(real):
+    made = handouts.handout(real)
+    executed = {cell.id: cell for cell in execute.run(made.notebook).cells}
+    checks = [task.cells["check"].id for task in made.tasks if task.is_code]
+    assert checks
+    for check in checks:
+        assert "not attempted" in strings(executed[check].outputs), check

@@ -1,0 +1,61 @@
+"""What every page must hold, and must not."""
+
+import json
+import re
+
+import pytest
+
+from tools.course.lectures import lectures
+from tools.notebooks import pages
+
+TAGS = {"exercise", "starter", "check", "solution", "slide", "slide-more"}
+TAGS |= {"hide-input", "remove-cell"}
+TEACHES = [p for p in pages.notebooks() if p.parent.name not in ("book", "reference")]
+every_page = pytest.mark.parametrize("page", pages.notebooks(), ids=pages.name)
+
+
+def test_the_contents_list_every_notebook():
+    assert sorted(page for part in pages.contents().values() for page in part) == pages.notebooks()
+
+
+def test_every_page_that_teaches_is_in_one_lecture():
+    assert sorted(page for lecture in lectures() for page in lecture.pages) == TEACHES
+
+
+@every_page
+def test_outputs_were_stored_by_refresh(page):
+    notebook = pages.read(page)
+    cells = pages.code_cells(notebook)
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    assert "application/vnd.jupyter.widget" not in json.dumps(notebook)
+    for output in (output for cell in cells for output in cell.outputs):
+        assert output.output_type != "error"
+        assert output.get("name") != "stderr"
+        assert not re.search(r"site-packages|ipykernel_|at 0x", json.dumps(output))
+
+
+@every_page
+def test_the_page_reads_the_same_in_jupyterlab(page):
+    for cell in pages.read(page).cells:
+        assert set(pages.tags(cell)) <= TAGS
+        if cell.cell_type == "markdown":
+            assert not re.search(r"```\{|:::|\{[a-z]+\}`", cell.source), "MyST shows as raw text"
+        if "solution" in pages.tags(cell):
+            assert cell.source.startswith("<details>\n<summary>Solution</summary>\n\n")
+            assert cell.source.endswith("\n\n</details>")
+
+
+@pytest.mark.parametrize("page", TEACHES, ids=pages.name)
+def test_a_page_that_teaches_has_sliders_slides_and_exercises(page):
+    notebook = pages.read(page)
+    assert any("Slider(" in cell.source for cell in pages.code_cells(notebook))
+    assert any("slide" in pages.tags(cell) for cell in notebook.cells)
+    numbers = [exercise.number for exercise in pages.exercises(notebook)]
+    assert numbers == list(range(1, max(len(numbers), 3) + 1))
+
+
+def test_the_exercises_are_many_and_mixed():
+    exercises = [e for page in TEACHES for e in pages.exercises(pages.read(page))]
+    assert len(exercises) >= 60
+    assert {e.kind for e in exercises} == {"By hand", "Derive", "Code", "Predict"}
+    assert {e.difficulty for e in exercises} == {"easy", "medium", "hard"}

@@ -1,0 +1,182 @@
+"""The built site, as a reader meets it in Chromium."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tools.notebooks import pages
+from tools.site.browser import serve
+
+PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True}
+every_page = pytest.mark.parametrize("page", pages.notebooks(), ids=pages.name)
+
+# Visits every frame of a figure, and returns the size on screen of its smallest text and the
+# labels that leave their panel. Exponents, which are set smaller on purpose, are left out.
+EVERY_FRAME = """figure => {
+  let smallest = Infinity;
+  const outside = new Set();
+  const walk = ([slider, ...others]) => {
+    for (let value = 0; slider && value <= slider.max; value++) {
+      slider.value = value;
+      slider.dispatchEvent(new Event("input", {bubbles: true}));
+      walk(others);
+    }
+    for (const text of slider ? [] : figure.querySelectorAll("svg text")) {
+      const panel = text.ownerSVGElement.getBoundingClientRect();
+      const box = text.getBoundingClientRect();
+      const scale = panel.width / text.ownerSVGElement.viewBox.baseVal.width;
+      const size = parseFloat(getComputedStyle(text.firstElementChild ?? text).fontSize);
+      smallest = Math.min(smallest, scale * size);
+      const over = Math.max(panel.left - box.left, box.right - panel.right,
+                            panel.top - box.top, box.bottom - panel.bottom);
+      if (over > 3) outside.add(text.textContent);
+    }
+  };
+  walk([...figure.querySelectorAll("input")]);
+  return [smallest, [...outside]];
+}"""
+
+
+@pytest.fixture(scope="module")
+def read(browser, site):
+    with serve(site) as address:
+        yield lambda name: f"{address}book/{name}.html"
+
+
+def picture(figure):
+    return figure.get_by_role("img").inner_html()
+
+
+def assert_typeset(tab):
+    tab.evaluate("window.MathJax?.startup.promise")
+    assert tab.locator("article .math:not(:has(mjx-container))").count() == 0
+    assert tab.locator("mjx-merror, mjx-mtext[style*='color: red']").count() == 0
+    assert "$" not in "".join(tab.locator("article.bd-article p").all_text_contents())
+
+
+def assert_accessible(tab):
+    tab.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+    tab.evaluate("document.fonts.ready")
+    tab.wait_for_timeout(500)  # the theme then makes whatever scrolls reachable by keyboard
+    options = {"preload": False, "resultTypes": ["violations"]}
+    found = Axe().run(tab, options=options).response["violations"]
+    serious = [v for v in found if v["impact"] in ("serious", "critical")]
+    assert [(v["id"], [node["html"][:200] for node in v["nodes"][:3]]) for v in serious] == []
+
+
+@every_page
+def test_on_a_desktop(page, read, visit):
+    tab = visit(read(pages.name(page)))
+    assert_typeset(tab)
+    assert tab.locator("details[open]:has(> summary:text-is('Solution'))").count() == 0
+    drawn = sum(cell.source.count("@figure(") for cell in pages.code_cells(pages.read(page)))
+    figures = tab.locator(".lb-figure").all()
+    assert len(figures) == drawn
+    for figure in figures:
+        assert figure.get_by_role("img").get_attribute("aria-label")
+        assert figure.locator("figcaption").inner_text()
+        for control in figure.locator(".lb-slider").all():
+            slider, value = control.get_by_role("slider"), control.locator(".lb-value")
+            start = slider.input_value()
+            slider.press("Home")
+            first, first_value = picture(figure), value.inner_text()
+            slider.press("End")
+            assert picture(figure) != first
+            assert value.inner_text() == slider.get_attribute("aria-valuetext") != first_value
+            slider.click(position={"x": 1, "y": 10})
+            assert picture(figure) == first
+            slider.fill(start)
+    assert_accessible(tab)
+
+
+@every_page
+def test_on_a_phone_in_the_dark(page, read, visit):
+    tab = visit(read(pages.name(page)), color_scheme="dark", **PHONE)
+    assert_typeset(tab)
+    for figure in tab.locator(".lb-figure").all():
+        for slider in figure.get_by_role("slider").all():
+            start = slider.input_value()
+            slider.tap(position={"x": 2, "y": 10})
+            first = picture(figure)
+            slider.tap(position={"x": slider.bounding_box()["width"] - 2, "y": 10})
+            assert picture(figure) != first
+            slider.fill(start)
+        smallest, outside = figure.evaluate(EVERY_FRAME)
+        assert smallest >= 10
+        assert outside == []
+    assert_accessible(tab)
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+@pytest.mark.parametrize(
+    ("scheme", "ink"), [("light", "rgb(34, 40, 50)"), ("dark", "rgb(221, 226, 232)")]
+)
+def test_figures_follow_the_colour_scheme(scheme, ink, read, visit):
+    tab = visit(read("regression/mse"), color_scheme=scheme)
+    expect(tab.locator(".lb-figure text").first).to_have_css("fill", ink)
+    expect(tab.locator(".text_html").first).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+
+
+def test_the_first_screen_has_a_slider(read, visit):
+    for options in ({"viewport": {"width": 1280, "height": 720}}, PHONE):
+        expect(visit(read("index"), **options).get_by_role("slider")).to_be_in_viewport()
+
+
+def test_the_menu_opens_on_a_phone(read, visit):
+    tab = visit(read("index"), **PHONE)
+    tab.locator(".primary-toggle").tap()
+    tab.locator("#pst-primary-sidebar-modal").get_by_role("link", name="Hinge loss").tap()
+    expect(tab).to_have_url(read("margin/hinge"))
+
+
+def test_a_solution_opens_from_the_keyboard(read, visit):
+    tab = visit(read("regression/mse"))
+    answer = tab.get_by_text("Squared error prefers A")
+    expect(answer).to_be_hidden()
+    tab.get_by_text("Solution", exact=True).first.press("Enter")
+    expect(answer).to_be_visible()
+
+
+def test_without_javascript_a_figure_is_a_still(read, visit):
+    figure = visit(read("index"), java_script_enabled=False).locator(".lb-figure")
+    expect(figure.locator("svg")).to_be_visible()
+    expect(figure.locator("input")).to_be_hidden()
+
+
+def test_it_works_from_a_folder_on_disk(site, visit):
+    tab = visit((site / "index.html").as_uri())
+    tab.locator("article").get_by_role("link", name="Mean squared error").click()
+    tab.wait_for_load_state()
+    assert_typeset(tab)
+    figure = tab.locator(".lb-figure").first
+    before = picture(figure)
+    figure.get_by_role("slider").press("ArrowRight")
+    assert picture(figure) != before
+
+
+@pytest.mark.parametrize("on_disk", [False, True])
+@pytest.mark.parametrize(
+    ("words", "page"),
+    [
+        ("pinball", "quantile"),
+        ("loss function", "glossary"),
+        ("손실 함수", "glossary"),
+        ("损失函数", "glossary"),
+    ],
+)
+def test_search(words, page, on_disk, site, read, visit):
+    tab = visit((site / "book/index.html").as_uri() if on_disk else read("index"))
+    tab.locator("#pst-primary-sidebar").get_by_role("button", name="Search").click()
+    tab.keyboard.insert_text(words)
+    tab.keyboard.press("Enter")
+    expect(tab.locator(f"#search-results a[href*='/{page}.html']").first).to_be_visible()
+    tab.wait_for_load_state("networkidle")
+
+
+def test_the_download_button_gives_the_notebook(read, visit):
+    """nbval runs these same bytes, and tests/test_install.py runs them outside the checkout."""
+    tab = visit(read("regression/mse"))
+    tab.get_by_role("button", name="Download this page").click()
+    with tab.expect_download() as download:
+        tab.get_by_role("link", name=".ipynb").click()
+    assert download.value.path().read_bytes() == (pages.BOOK / "regression/mse.ipynb").read_bytes()

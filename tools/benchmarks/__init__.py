@@ -1,0 +1,1 @@
+"""Timings of the losses, of `fit` and of the book."""

@@ -1,0 +1,1 @@
+"""Reading, running, caching and refreshing the book's notebooks."""
