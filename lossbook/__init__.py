@@ -5,19 +5,27 @@
 2.0
 """
 
-from .core import Loss
-from .domains import Classes, ClassScores, Distributions, Domain, Interval, Labels, Probabilities
-from .focal import Focal
-from .functions import entropy, sigmoid, softmax
-from .margin import exponential, hinge, logistic, multiclass_hinge, squared_hinge
-from .probabilistic import (
+from ._engine.domains import (
+    Classes,
+    ClassScores,
+    Distributions,
+    Domain,
+    Interval,
+    Labels,
+    Probabilities,
+)
+from ._engine.functions import entropy, sigmoid, softmax
+from .losses.base import Loss
+from .losses.focal import Focal
+from .losses.margin import exponential, hinge, logistic, multiclass_hinge, squared_hinge
+from .losses.probabilistic import (
     binary_cross_entropy,
     binary_cross_entropy_with_logits,
     categorical_cross_entropy,
     categorical_cross_entropy_with_logits,
     kl_divergence,
 )
-from .regression import Huber, Quantile, log_cosh, mae, mse
+from .losses.regression import Huber, Quantile, log_cosh, mae, mse
 from .train import fit
 
 __all__ = [

@@ -7,7 +7,7 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from lossbook.core import Loss
+from lossbook.losses.base import Loss
 
 INK, GREY, FAINT, PAPER = "#222832", "#67707c", "#d5dae0", "#ffffff"
 BLUE, ORANGE, GREEN, PURPLE = "#1b66c9", "#b85400", "#2b7d2b", "#7a4bc4"

@@ -7,7 +7,7 @@ from typing import Any
 
 from IPython.display import display
 
-from lossbook.core import Loss
+from lossbook.losses.base import Loss
 
 
 def show_source(thing: Callable[..., Any]) -> None:

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ._descent import Path, Point, bfgs, minimise
-from ._inputs import Array, Numbers, as_numbers, as_parameter, as_weights
-from .core import Loss
-from .domains import Classes, Interval, blame
+from ._engine.domains import Classes, Interval, blame
+from ._engine.inputs import Array, Numbers, as_numbers, as_parameter, as_weights
+from .fitting.descent import Path, Point, bfgs, minimise
+from .losses.base import Loss
 
 
 class ConvergenceWarning(UserWarning):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import lossbook as lb
-from lossbook import _blocks
+from lossbook._engine import blocks
 
 BCE, BCE_LOGITS = lb.binary_cross_entropy, lb.binary_cross_entropy_with_logits
 CCE, CCE_LOGITS = lb.categorical_cross_entropy, lb.categorical_cross_entropy_with_logits
@@ -76,5 +76,5 @@ def no_warnings():
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Send even a small input down the path of a large one."""
-    monkeypatch.setattr(_blocks, "ENTRIES", 7)
-    monkeypatch.setattr(_blocks, "SECOND_THREAD", True)
+    monkeypatch.setattr(blocks, "ENTRIES", 7)
+    monkeypatch.setattr(blocks, "SECOND_THREAD", True)

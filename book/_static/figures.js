@@ -1,4 +1,4 @@
-// Moves the figures made by lossbook/widgets.py. Every frame was drawn in Python beforehand.
+// Moves the figures made by lossbook/widgets. Every frame was drawn in Python beforehand.
 for (const figure of document.querySelectorAll(".lb-figure:has(input)")) {
   const sliders = [...figure.querySelectorAll("input")];
   const { texts, shapes, frames } = JSON.parse(figure.querySelector("script").textContent);

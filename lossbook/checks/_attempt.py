@@ -15,8 +15,8 @@ from collections.abc import Iterable, Iterator
 from types import FrameType
 from typing import Any
 
-from .. import _blocks
-from ..core import Loss
+from .._engine import blocks
+from ..losses.base import Loss
 from ._feedback import CheckError, Function, NotAttemptedError, describe_error, exercise, name_of
 
 HARMLESS = {"<module>", "__init__", "__post_init__"}  # importing and constructing compute nothing
@@ -125,7 +125,7 @@ class Watch:
         stack = (caller for caller, _ in traceback.walk_stack(frame))
         callers = list(itertools.takewhile(lambda caller: caller is not self.frame, stack))
         # Work that lossbook shares out to its own threads was judged where it began.
-        permitted = [_blocks, *self.allowed, *self.handed]
+        permitted = [blocks, *self.allowed, *self.handed]
         if any(_runs(caller, part) for caller in callers for part in permitted):
             if event == "return" and _is_ours(type(result).__module__):
                 self.handed.append(result)

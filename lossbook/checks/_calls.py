@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import Loss
+from ..losses.base import Loss
 from ._feedback import CheckError, Function, numbers, report, run, show, subject
 
 

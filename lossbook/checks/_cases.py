@@ -12,9 +12,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from .._inputs import Array
-from ..core import Loss
-from ..domains import Classes, Distributions, Domain, Interval, Labels, Probabilities
+from .._engine.domains import Classes, Distributions, Domain, Interval, Labels, Probabilities
+from .._engine.inputs import Array
+from ..losses.base import Loss
 
 Kind = Literal["ordinary", "soft", "extreme"]
 Draft = tuple[Kind, Any, Any]

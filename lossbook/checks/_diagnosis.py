@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import numerics
-from .._inputs import Array
-from ..core import Loss
-from ..domains import Labels, Probabilities
+from .._engine import numerics
+from .._engine.domains import Labels, Probabilities
+from .._engine.inputs import Array
+from ..losses.base import Loss
 from ._cases import Case, parameters
 from ._feedback import Outcome, numbers, show
 

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._inputs import Array, as_numbers
-from ..core import Loss
+from .._engine.inputs import Array, as_numbers
+from ..losses.base import Loss
 
 Function = Callable[..., Any]
 

@@ -6,9 +6,9 @@ import contextlib
 
 import numpy as np
 
-from .._inputs import Array
-from ..core import Loss
-from ..domains import Classes
+from .._engine.domains import Classes
+from .._engine.inputs import Array
+from ..losses.base import Loss
 from ._cases import Case, cases
 from ._diagnosis import Evidence, Trial, diagnose
 from ._feedback import CheckError, Function, numbers, report, run, show, subject

@@ -9,7 +9,8 @@ import pytest
 from nbclient import NotebookClient
 
 import lossbook as lb
-from lossbook import datasets, numerics
+from lossbook import datasets
+from lossbook._engine import numerics
 from lossbook.checks import NotAttemptedError, attempt, check_call, check_gradient, check_loss
 
 

@@ -22,7 +22,7 @@ every_data_set = pytest.mark.parametrize("name", FACTS)
 
 
 def test_every_loader_and_every_file_is_covered():
-    stored = list((files("lossbook") / "data").iterdir())
+    stored = list((files("lossbook.datasets") / "data").iterdir())
     assert {file.name for file in stored} == {f"{name}.csv" for name in FACTS} | {"NOTICE.toml"}
     assert set(datasets.__all__) == {"Dataset", *FACTS}
     assert sum(len(file.read_bytes()) for file in stored) < 2_000_000

@@ -12,7 +12,7 @@ import pytest
 from loss_catalogue import BCE, CCE_LOGITS, LOSSES, assert_close, draw, each
 
 import lossbook as lb
-from lossbook import _blocks
+from lossbook._engine import blocks
 
 
 def every_result(loss, y, z):
@@ -31,7 +31,7 @@ def test_blocks_and_threads_do_not_change_the_result(loss, request, monkeypatch)
     whole = [result for sample in samples for result in every_result(loss, *sample)]
     request.getfixturevalue("small_blocks")
     shared = [result for sample in samples for result in every_result(loss, *sample)]
-    monkeypatch.setattr(_blocks, "SECOND_THREAD", False)
+    monkeypatch.setattr(blocks, "SECOND_THREAD", False)
     alone = [result for sample in samples for result in every_result(loss, *sample)]
     for a, b, c in zip(whole, shared, alone, strict=True):
         assert_close(b, a, atol=1e-15)

@@ -9,13 +9,13 @@ from loss_catalogue import BCE, CCE_LOGITS, LOSSES, assert_close, draw, each
 from scipy.special import gammaln
 
 import lossbook as lb
-from lossbook import _evaluation
+from lossbook._engine import evaluation
 
 
 @pytest.fixture(params=[np.longdouble, np.float64], ids=["this machine", "no long double"])
 def has_range(request, monkeypatch):
     """Run once as here, and once as on Windows, whose long double is a float64."""
-    monkeypatch.setattr(_evaluation, "WIDE", np.dtype(request.param))
+    monkeypatch.setattr(evaluation, "WIDE", np.dtype(request.param))
     return np.finfo(request.param).maxexp > 1024
 
 

@@ -35,6 +35,6 @@ def test_a_change_to_the_package_reruns_a_page_and_a_change_of_prose_does_not(
     _, loss, kernel = shown("first")
     assert loss == "9.0"
     assert shown("second") == ["second", loss, kernel]
-    with (tmp_path / "lossbook/regression.py").open("a", encoding="utf-8") as file:
+    with (tmp_path / "lossbook/losses/regression.py").open("a", encoding="utf-8") as file:
         file.write("type(mse).value = lambda self, y, y_hat: 0.5 * (y_hat - y) ** 2\n")
     assert shown("second")[1] == "4.5"

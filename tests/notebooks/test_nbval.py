@@ -51,7 +51,7 @@ def test_the_untouched_copy_is_green(project):
 
 
 def test_a_changed_loss_is_red(project):
-    with (project / "lossbook/regression.py").open("a", encoding="utf-8") as file:
+    with (project / "lossbook/losses/regression.py").open("a", encoding="utf-8") as file:
         file.write("type(mse).value = lambda self, y, y_hat: 0.5 * (y_hat - y) ** 2\n")
     assert_red(project, "lossbook 7.8")
 

@@ -96,7 +96,7 @@ def _load(
     name: str, target: str, features: Sequence[str] = (), classes: Sequence[str] = ()
 ) -> Dataset:
     """Read one table. Its features are all the other columns, unless they are named."""
-    folder = files("lossbook") / "data"
+    folder = files("lossbook.datasets") / "data"
     header, *rows = (folder / f"{name}.csv").read_text(encoding="utf-8").splitlines()
     cells = zip(*(row.split(",") for row in rows), strict=True)
     columns = {

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._inputs import Array
-from .core import Loss
-from .domains import Classes, ClassScores, Distributions, Probabilities
-from .numerics import (
+from .._engine.domains import Classes, ClassScores, Distributions, Probabilities
+from .._engine.inputs import Array
+from .._engine.numerics import (
     as_rows,
     expected,
     log_ratio,
@@ -25,6 +24,7 @@ from .numerics import (
     softmax,
     times,
 )
+from .base import Loss
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from . import numerics
-from ._inputs import Array, Numbers, as_numbers
 from .domains import ClassScores, Distributions, Domain, blame
+from .inputs import Array, Numbers, as_numbers
 
 
 def _rows(data: Numbers, name: str, domain: Domain) -> Array:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ._inputs import Array
+from .inputs import Array
 
 SHORT_SUM = 10_000  # a dot product is the quickest sum, but a longer one starts BLAS's threads
 SHORT_ROW = 48  # NumPy is slow along rows this short, unless they are stored column by column

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._inputs import Array
+from .inputs import Array
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._inputs import Array
-from .core import Loss
-from .domains import Classes, ClassScores, Labels
-from .numerics import balance, row_sum, sigmoid, softplus, true_class
+from .._engine.domains import Classes, ClassScores, Labels
+from .._engine.inputs import Array
+from .._engine.numerics import balance, row_sum, sigmoid, softplus, true_class
+from .base import Loss
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal, overload
 
-from ._evaluation import evaluate
-from ._inputs import Array, Numbers, as_parameter
-from .domains import Distributions, Domain, Interval, Probabilities
+from .._engine.domains import Distributions, Domain, Interval, Probabilities
+from .._engine.evaluation import evaluate
+from .._engine.inputs import Array, Numbers, as_parameter
 
 
 class Loss:

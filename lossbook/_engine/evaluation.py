@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _blocks
-from ._inputs import Array, Numbers, as_numbers, as_weights, pair_entries, pair_rows
+from . import blocks
 from .domains import Classes, Distributions
+from .inputs import Array, Numbers, as_numbers, as_weights, pair_entries, pair_rows
 from .numerics import times, total
 
 if TYPE_CHECKING:
-    from .core import Loss
+    from ..losses.base import Loss
 
 FLOAT = np.dtype(np.float64)
 WIDE: np.dtype[Any] = np.dtype(np.longdouble)
@@ -63,11 +63,11 @@ def evaluate(
     out = np.empty(shape) if reduction == "none" or (gradient and y_pred.ndim) else None
 
     try:
-        if z.size <= _blocks.ENTRIES:
+        if z.size <= blocks.ENTRIES:
             result = job.run(y, z, weights, out)
         else:
-            blocks = _blocks.cut(samples, _blocks.ENTRIES * count // z.size)
-            result = _blocks.run(job.run, blocks, y, z, weights, out)
+            pieces = blocks.cut(samples, blocks.ENTRIES * count // z.size)
+            result = blocks.run(job.run, pieces, y, z, weights, out)
     except InvalidBlockError:
         raise ValueError(_complaint(loss, y_true, y_pred, y.ndim < z.ndim)) from None
 
@@ -91,8 +91,8 @@ class Job:
     def divide_by(self, weights: Array) -> None:
         """Count rows by weight, in a unit near the largest so that their sum cannot overflow."""
         self.unit = 2.0 ** min(math.frexp(weights.max())[1], 1023)  # a power of 2 divides exactly
-        blocks = _blocks.cut(weights.shape, _blocks.ENTRIES)
-        mass = sum(total(weights[block].astype(FLOAT) / self.unit) for block in blocks)
+        pieces = blocks.cut(weights.shape, blocks.ENTRIES)
+        mass = sum(total(weights[block].astype(FLOAT) / self.unit) for block in pieces)
         self.divisor = self.divisor / len(weights) * float(mass)
 
     def run(self, y: Array, z: Array, weights: Array | None, out: Array | None) -> float:

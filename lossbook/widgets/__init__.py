@@ -24,8 +24,8 @@ import numpy as np
 from IPython.display import display
 from PIL import Image
 
-from lossbook._panel import Panel
 from lossbook.plots import STYLE
+from lossbook.widgets._panel import Panel
 
 Position = tuple[int, ...]  # which of its values each slider is at
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ._inputs import Array, as_numbers, as_parameter, place
-from .core import Loss
-from .domains import Classes, Labels
-from .numerics import expected, times, x_over_expm1
+from .._engine.domains import Classes, Labels
+from .._engine.inputs import Array, as_numbers, as_parameter, place
+from .._engine.numerics import expected, times, x_over_expm1
+from .base import Loss
 from .probabilistic import (
     binary_cross_entropy,
     binary_cross_entropy_with_logits,

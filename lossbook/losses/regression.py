@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._inputs import Array
-from .core import Loss
+from .._engine.inputs import Array
+from .base import Loss
 
 
 @dataclass(frozen=True)

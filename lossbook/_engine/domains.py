@@ -12,7 +12,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ._inputs import Array, first, place
+from .inputs import Array, first, place
 from .numerics import as_rows, finite, row_sum, within
 
 LARGEST = sys.float_info.max

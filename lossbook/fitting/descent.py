@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._inputs import Array
+from .._engine.inputs import Array
 
 MOST_FOR_A_MATRIX = 1500  # parameters; beyond this, only the latest steps are remembered
 MOST_STEPS = 20_000

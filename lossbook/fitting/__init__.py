@@ -1,0 +1,1 @@
+"""How `fit` finds a minimum."""
