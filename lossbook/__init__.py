@@ -17,7 +17,9 @@ from ._engine.domains import (
 from ._engine.functions import entropy, sigmoid, softmax
 from .losses.base import Loss
 from .losses.focal import Focal
+from .losses.forecasting import Tweedie, gaussian_nll, poisson
 from .losses.margin import exponential, hinge, logistic, multiclass_hinge, squared_hinge
+from .losses.overlap import Dice, Tversky
 from .losses.probabilistic import (
     binary_cross_entropy,
     binary_cross_entropy_with_logits,
@@ -31,6 +33,7 @@ from .train import fit
 __all__ = [
     "ClassScores",
     "Classes",
+    "Dice",
     "Distributions",
     "Domain",
     "Focal",
@@ -40,6 +43,8 @@ __all__ = [
     "Loss",
     "Probabilities",
     "Quantile",
+    "Tversky",
+    "Tweedie",
     "binary_cross_entropy",
     "binary_cross_entropy_with_logits",
     "categorical_cross_entropy",
@@ -47,6 +52,7 @@ __all__ = [
     "entropy",
     "exponential",
     "fit",
+    "gaussian_nll",
     "hinge",
     "kl_divergence",
     "log_cosh",
@@ -54,6 +60,7 @@ __all__ = [
     "mae",
     "mse",
     "multiclass_hinge",
+    "poisson",
     "sigmoid",
     "softmax",
     "squared_hinge",

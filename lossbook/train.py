@@ -71,7 +71,7 @@ def fit(
     x = _as_features(X)
     x = x if x.ndim == 2 else x.reshape(-1, 1)
     truth = _as_truth(loss, y, len(x))
-    shares = np.ones(len(x)) if weights is None else as_weights(weights, len(x)).astype(float)
+    shares = np.ones(len(x)) if weights is None else as_weights(weights, x.shape[:1]).astype(float)
     shares = shares / shares.max()
     used = shares > 0
     with np.errstate(all="ignore"):

@@ -77,4 +77,3 @@ def no_warnings():
 def small_blocks(monkeypatch):
     """Send even a small input down the path of a large one."""
     monkeypatch.setattr(blocks, "ENTRIES", 7)
-    monkeypatch.setattr(blocks, "SECOND_THREAD", True)

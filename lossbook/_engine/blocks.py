@@ -19,28 +19,32 @@ if TYPE_CHECKING:
 Index = tuple[Any, ...]
 
 ENTRIES = 100_000  # in smaller blocks, two threads spend their time handing over Python's lock
-SECOND_THREAD = (os.cpu_count() or 1) > 1
 
 # glibc gives freed memory back to the system after every block, which triples the time, until it
 # has once seen a larger array freed. This one is never touched, so it takes no real memory.
 np.empty(16 * ENTRIES)
 
 
-def cut(shape: tuple[int, ...], entries: int) -> list[Index]:
-    """Indices that cover an array of this shape in order, at most `entries` at a time."""
-    row, entries = math.prod(shape[1:]), max(entries, 1)
-    if row > entries:
-        return [(i, *rest) for i in range(shape[0]) for rest in cut(shape[1:], entries)]
-    step = entries // row
+def cut(shape: tuple[int, ...], most: int) -> list[Index]:
+    """Indices that cover an array of this shape in order, with at `most` so many entries each."""
+    row, most = math.prod(shape[1:]), max(most, 1)
+    if row > most:
+        return [(i, *rest) for i in range(shape[0]) for rest in cut(shape[1:], most)]
+    step = most // row
     return [(slice(start, start + step),) for start in range(0, shape[0], step)]
 
 
 @functools.cache
-def _second_thread(process: int) -> Executor:
-    """One for each process, since a thread does not survive a fork."""
-    from concurrent.futures import ThreadPoolExecutor  # too slow to import with the package
+def _second_thread(process: int) -> Executor | None:
+    """One for each process, since a thread does not survive a fork. A browser has none."""
+    try:
+        from concurrent.futures import ThreadPoolExecutor  # too slow to import with the package
 
-    return ThreadPoolExecutor(1, "lossbook")
+        pool = ThreadPoolExecutor(1, "lossbook")
+        pool.submit(int)  # a pool that cannot start its thread would keep all work queued for ever
+    except RuntimeError:
+        return None
+    return pool
 
 
 def run(work: Callable[..., float], blocks: list[Index], *arrays: Array | None) -> float:
@@ -56,9 +60,9 @@ def run(work: Callable[..., float], blocks: list[Index], *arrays: Array | None) 
             list(queue)  # after an error, leave the other thread nothing to do
 
     other = None
-    if SECOND_THREAD:
-        with contextlib.suppress(RuntimeError):  # there are no new threads once Python is exiting
-            other = _second_thread(os.getpid()).submit(drain)
+    if pool := _second_thread(os.getpid()):
+        with contextlib.suppress(RuntimeError):  # it takes no more work once Python is exiting
+            other = pool.submit(drain)
     drain()
     if other and not other.cancel():
         other.result()

@@ -27,6 +27,20 @@ def blame(name: str, x: Array, wrong: Array, rule: str) -> str:
     return f"{place(name, index)} is {str(number).removesuffix('.0')}, but {rule}"
 
 
+def _recoding(y: Array, wrong: Array, negative: float, positive: float) -> str:
+    """The fix for labels in the other common coding, or for one that looks like padding."""
+    label, labels = y[first(wrong)], set(np.unique(y).tolist())
+    if (negative, positive) == (-1, 1) and labels <= {0, 1}:
+        return " For labels 0 and 1, use 2*y - 1."
+    if (negative, positive) == (0, 1) and labels <= {-1, 1}:
+        return " For labels −1 and +1, use (y + 1) / 2."
+    if labels == {0, 255}:
+        return " If 255 stands for 1, divide by 255. If it marks void pixels, pass ignore=255."
+    if label.is_integer() and (label <= 0 or label == 255):
+        return f" If it marks padding or void samples, pass ignore={label:g}."
+    return ""
+
+
 class Domain:
     """The values that one argument of a loss may take."""
 
@@ -73,13 +87,17 @@ class Interval(Domain):
         number = x[first(wrong)]
         if np.isinf(number):
             return blame(name, x, wrong, "it must be finite. Drop or replace it.")
-        limit = f"least {self.low:g}" if number < self.low else f"most {self.high:g}"
-        return blame(name, x, wrong, f"it must be at {limit}. Correct or drop it.")
+        least = "above 0" if self == POSITIVE else f"at least {self.low:g}"
+        limit = least if number < self.low else f"at most {self.high:g}"
+        return blame(name, x, wrong, f"it must be {limit}. Correct or drop it.")
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         low = max(self.low, min(-3, self.high - 6))
         high = min(self.high, low + 6)
         return low + (high - low) * rng.integers(1, 20, shape) / 20
+
+
+POSITIVE = Interval(low=math.ulp(0))
 
 
 @dataclass(frozen=True)
@@ -91,8 +109,7 @@ class Probabilities(Interval):
 
     def complaint(self, name: str, x: Array) -> str:
         wrong = ~((x >= 0) & (x <= 1))
-        signs = name == "y_true" and x[first(wrong)] == -1
-        fix = " For labels −1 and +1, use (y + 1) / 2." if signs else ""
+        fix = _recoding(x, wrong, 0, 1) if name in ("y_true", "y") else ""
         return blame(name, x, wrong, f"probabilities lie in [0, 1].{fix}")
 
 
@@ -109,14 +126,8 @@ class Labels(Domain):
 
     def complaint(self, name: str, x: Array) -> str:
         wrong = (x != self.negative) & (x != self.positive)
-        fixes: dict[tuple[float, float, float], str] = {
-            (-1, 1, 0): "For labels 0 and 1, use 2*y - 1.",
-            (0, 1, -1): "For labels −1 and +1, use (y + 1) / 2.",
-        }
-        fix = fixes.get(
-            (self.negative, self.positive, x[first(wrong)]), "Recode it as one of those."
-        )
-        return blame(name, x, wrong, f"the labels are {self.negative} and {self.positive}. {fix}")
+        fix = _recoding(x, wrong, self.negative, self.positive) or " Recode it as one of those."
+        return blame(name, x, wrong, f"the labels are {self.negative} and {self.positive}.{fix}")
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return rng.choice([float(self.negative), float(self.positive)], shape)
@@ -225,8 +236,12 @@ class Classes(Domain):
     def index_complaint(name: str, x: Array, classes: int) -> str:
         """Name the first entry that is no class index."""
         wrong = ~((x >= 0) & (x < classes) & (x == x.round()))
-        rule = f"y_pred has {classes} classes. Number them with the integers 0 to {classes - 1}."
-        return blame(name, x, wrong, rule)
+        label, fix = x[first(wrong)], f"Number them with the integers 0 to {classes - 1}."
+        if label.is_integer() and (label < 0 or label == 255):
+            fix = f"If it marks padding or void samples, pass ignore={label:g}."
+        elif x.ndim > 2:
+            fix += " If they are on axis 1 of y_pred, use np.moveaxis(y_pred, 1, -1)."
+        return blame(name, x, wrong, f"y_pred has {classes} classes. {fix}")
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         """Draw class indices, one a row."""

@@ -6,20 +6,33 @@ import contextlib
 import contextvars
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from . import blocks
-from .domains import Classes, Distributions
-from .inputs import Array, Numbers, as_numbers, as_weights, pair_entries, pair_rows
+from .complaints import complaint
+from .domains import Classes, Domain
+from .inputs import Array, Numbers, as_label, as_numbers, as_weights, counted
 from .numerics import times, total
+from .shapes import Shape, pair
 
-if TYPE_CHECKING:
-    from ..losses.base import Loss
+Formula = Literal["value", "slope", "curvature"]
 
 FLOAT = np.dtype(np.float64)
 WIDE: np.dtype[Any] = np.dtype(np.longdouble)
+
+
+class Formulas(Protocol):
+    """What a loss declares. It also has a method for each `Formula`."""
+
+    truth: Domain
+    prediction: Domain
+    with_logits: Any
+    separable: bool
+
+    @property
+    def sample_shape(self) -> Shape: ...
 
 
 def _floating_point_policy(**policy: Any) -> contextvars.Context:
@@ -39,43 +52,47 @@ class InvalidBlockError(Exception):
 
 
 def evaluate(
-    loss: Loss, gradient: bool, y_true: Numbers, y_pred: Numbers, weights: Numbers, reduction: str
+    loss: Formulas,
+    formula: Formula,
+    y_true: Numbers,
+    y_pred: Numbers,
+    weights: Numbers,
+    ignore: Numbers,
+    reduction: str,
 ) -> Any:
-    """Pair the arguments, run the loss's value or slope over them, and shape the result."""
+    """Pair the arguments, run one of the loss's formulas over them, and shape the result."""
     if reduction not in ("mean", "sum", "none"):
         raise ValueError(f'reduction is {reduction!r}. Use "mean", "sum" or "none".')
     y_true, y_pred = as_numbers(y_true, "y_true"), as_numbers(y_pred, "y_pred")
-    if per_class := loss.prediction.per_class:
-        y, z = pair_rows(y_true, y_pred, isinstance(loss.truth, Classes))
-        samples, count = z.shape[:1], len(z)
-    else:
-        y, z = pair_entries(y_true, y_pred)
-        samples, count = z.shape, z.size
-    shape = z.shape if gradient else samples
+    sample, derivative = loss.sample_shape, formula != "value"
+    y, z, samples = pair(y_true, y_pred, sample, isinstance(loss.truth, Classes))
+    count = math.prod(samples)
 
-    job = Job(loss, gradient, float(count) if reduction == "mean" else 1.0)
+    job = Job(loss, formula, sample, z.ndim - len(samples), count if reduction == "mean" else 1)
     if weights is not None:
-        weights = as_weights(weights, len(z))
-        if reduction == "mean":
-            QUIET.copy().run(job.divide_by, weights)
-        weights = np.broadcast_to(weights.reshape(-1, *[1] * (len(shape) - 1)), shape)
-    # A single prediction that serves every sample gets the sum of their slopes.
-    out = np.empty(shape) if reduction == "none" or (gradient and y_pred.ndim) else None
+        weights = as_weights(weights, samples)
+    if ignore is not None:
+        job.ignore = as_label(ignore, z.shape[-1] if sample == ("K",) and y.ndim == z.ndim else 0)
+    if reduction == "mean" and not (weights is None and ignore is None):
+        QUIET.copy().run(job.count, y, weights, samples)
+    # A single prediction that serves every sample gets the sum of their derivatives.
+    itemised = reduction == "none" or (derivative and y_pred.ndim > 0)
+    out = np.empty(z.shape if derivative else samples) if itemised else None
 
     try:
-        if z.size <= blocks.ENTRIES:
-            result = job.run(y, z, weights, out)
-        else:
+        if z.size > blocks.ENTRIES and loss.separable:
             pieces = blocks.cut(samples, blocks.ENTRIES * count // z.size)
             result = blocks.run(job.run, pieces, y, z, weights, out)
+        else:
+            result = job.run(y, z, weights, out)
     except InvalidBlockError:
-        raise ValueError(_complaint(loss, y_true, y_pred, y.ndim < z.ndim)) from None
+        raise ValueError(complaint(loss, y_true, y_pred, job.ignore)) from None
 
     if out is None:
-        return np.float64(result) if gradient else result
-    if gradient and y_pred.ndim:
+        return np.float64(result) if derivative else result
+    if derivative and y_pred.ndim:
         return out if z is y_pred else out.reshape(y_pred.shape)
-    one_sample = y_pred.ndim == 1 if per_class else y_true.ndim == y_pred.ndim == 0
+    one_sample = y_pred.ndim == 1 if sample else y_true.ndim == y_pred.ndim == 0
     return out[0] if one_sample else out
 
 
@@ -83,32 +100,104 @@ def evaluate(
 class Job:
     """What to work out for each block: formula × (weight / `unit`) / `divisor`."""
 
-    loss: Loss
-    gradient: bool
+    loss: Formulas
+    formula: Formula
+    sample: Shape
+    axes: int  # how many of the prediction's axes belong to one sample
     divisor: float
     unit: float = 1.0
+    ignore: float | None = None
 
-    def divide_by(self, weights: Array) -> None:
-        """Count rows by weight, in a unit near the largest so that their sum cannot overflow."""
-        self.unit = 2.0 ** min(math.frexp(weights.max())[1], 1023)  # a power of 2 divides exactly
-        pieces = blocks.cut(weights.shape, blocks.ENTRIES)
-        mass = sum(total(weights[block].astype(FLOAT) / self.unit) for block in pieces)
-        self.divisor = self.divisor / len(weights) * float(mass)
+    def count(self, y: Array, weights: Array | None, samples: Shape) -> None:
+        """Add up the samples by weight, in a unit near the largest so that it cannot overflow."""
+        if weights is not None:  # a power of 2 divides exactly
+            self.unit = 2.0 ** min(math.frexp(weights.max())[1], 1023)
+        self.divisor = 0.0
+        for block in blocks.cut(samples, blocks.ENTRIES * math.prod(samples) // y.size):
+            shares: Any = 1.0
+            if weights is not None:
+                shares = np.divide(weights[block], self.unit, dtype=FLOAT)
+            if self.ignore is not None:
+                shares = shares * counted(y[block], self.ignore, y.ndim - len(samples))
+            self.divisor += float(total(shares))
+        if not self.divisor:
+            raise ValueError(
+                f"Every sample{' of positive weight' * (weights is not None)} has the ignored "
+                f'label {self.ignore:g}, so there is no mean. With reduction="sum" the loss is 0.'
+            )
 
     def run(self, y: Array, z: Array, weights: Array | None, out: Array | None) -> float:
         """Fill `out` with one block's results, or return their sum if there is no `out`."""
+        if self.sample and z.ndim != 2:  # formulas get one sample a row
+            n = math.prod(z.shape[: -self.axes])
+            y, z = y.reshape((n, -1) if y.ndim == z.ndim else n), z.reshape(n, -1)
+            weights = None if weights is None else weights.reshape(n)
+            out = None if out is None else out.reshape(n if self.formula == "value" else z.shape)
+        compute = self._all if self.ignore is None else self._counted
         policy = UNWEIGHTED if weights is None else WEIGHTED
         try:
-            return policy.copy().run(self._compute, y, z, weights, out, FLOAT)
+            return policy.copy().run(compute, y, z, weights, out, FLOAT)
         except FloatingPointError:
             # A step left float64's range, though the result may not: (1.5e154)² / 10 fits.
             with contextlib.suppress(TypeError):  # SciPy's functions refuse long doubles
-                return QUIET.copy().run(self._compute, y, z, weights, out, WIDE)
-            return QUIET.copy().run(self._compute, y, z, weights, out, FLOAT)
+                return QUIET.copy().run(compute, y, z, weights, out, WIDE)
+            return QUIET.copy().run(compute, y, z, weights, out, FLOAT)
 
-    def _compute(
-        self, truth: Array, z: Array, weights: Array | None, out: Array | None, dtype: np.dtype[Any]
+    def _counted(
+        self, y: Array, z: Array, weights: Array | None, out: Array | None, dtype: np.dtype[Any]
     ) -> float:
+        """Give the formula only what is not ignored, and put its results back in their places."""
+        assert self.ignore is not None
+        kept = counted(y, self.ignore, y.ndim - 1 if self.sample == ("K",) else 0)
+        if kept.all():
+            return self._all(y, z, weights, out, dtype)
+        # Each part is some rows, and some entries in them. Masks lose pixels, so they go singly.
+        parts: list[tuple[Any, Any]] = [(kept, kept)] if kept.any() else []
+        if self.sample == (...,):
+            rows = (slice(i, i + 1) for i in np.flatnonzero(kept.any(axis=1)))
+            parts = [(row, (row, kept[row][0])) for row in rows]
+        elif parts and kept.ndim > 1 and not self.loss.separable:
+            self._require_no_axes(y[kept], z[kept])
+        if out is not None:
+            out[...] = 0.0
+        result = 0.0
+        for rows, entries in parts:
+            place = rows if self.formula == "value" else entries
+            part = None if out is None else out[place]
+            shares = None if weights is None else weights[rows]
+            result += self._all(y[entries], z[entries], shares, part, dtype)
+            if out is not None:
+                out[place] = part
+        return result
+
+    def _require_no_axes(self, y: Array, z: Array) -> None:
+        """Dropping entries flattens them, which must not change what the formula means."""
+        with contextlib.suppress(np.exceptions.AxisError):
+            row = self._apply(y[None], z[None], FLOAT)
+            column = self._apply(y[:, None], z[:, None], FLOAT)
+            if np.allclose(row, column.T, rtol=1e-9, atol=0, equal_nan=True):
+                return
+        raise ValueError(
+            f"{type(self.loss).__name__} works along an axis, which the ignored entries would "
+            "break up. If each row is one sample, declare sample_shape = (...,)."
+        )
+
+    def _all(
+        self, y: Array, z: Array, weights: Array | None, out: Array | None, dtype: np.dtype[Any]
+    ) -> float:
+        values = self._apply(y, z, dtype)
+        if weights is not None:
+            shares = np.divide(weights, self.unit, dtype=dtype)
+            values = times(shares if shares.ndim == values.ndim else shares[:, None], values)
+        if out is not None:
+            np.divide(values, self.divisor, out)
+            out += 0.0  # turns −0.0 into 0.0
+            return 0.0
+        result = float(total(values)) / self.divisor + 0.0
+        return result if math.isfinite(result) else float(total(values / self.divisor))
+
+    def _apply(self, truth: Array, z: Array, dtype: np.dtype[Any]) -> Array:
+        """Check the input, run the formula on it, and check the shape of what comes back."""
         loss = self.loss
         z = np.asarray(z, FLOAT)
         y = loss.truth.admit(truth, z)
@@ -117,36 +206,12 @@ class Job:
         if dtype is not FLOAT:
             y, z = y.astype(dtype) if y.dtype == FLOAT else y, z.astype(dtype)
 
-        values = loss.slope(y, z) if self.gradient else loss.value(y, z)
-        shape = z.shape[:1] if loss.prediction.per_class and not self.gradient else z.shape
+        values: Array = getattr(loss, self.formula)(y, z)
+        shape = z.shape[:1] if self.sample and self.formula == "value" else z.shape
         if getattr(values, "shape", None) != shape:
             raise ValueError(
-                f"{type(loss).__name__}.{'slope' if self.gradient else 'value'} must return an "
-                f"array of shape {shape}, and leave the averaging to Loss. "
-                f"It gave {type(values).__name__} of shape {np.shape(values)}."
+                f"{type(loss).__name__}.{self.formula} must return an array of shape {shape}, "
+                f"and leave the averaging to Loss. It gave {type(values).__name__} of shape "
+                f"{np.shape(values)}."
             )
-        if weights is not None:
-            values = times(np.divide(weights, self.unit, dtype=dtype), values)
-
-        if out is not None:
-            np.divide(values, self.divisor, out)
-            out += 0.0  # turns −0.0 into 0.0
-            return 0.0
-        result = float(total(values)) / self.divisor + 0.0
-        return result if math.isfinite(result) else float(total(values / self.divisor))
-
-
-@np.errstate(all="ignore")
-def _complaint(loss: Loss, y_true: Array, y_pred: Array, indices: bool) -> str:
-    """Find the fault in the arguments as the caller shaped them."""
-    y, z = y_true.astype(FLOAT), y_pred.astype(FLOAT)
-    if indices and not Classes.holds_indices(y, z.shape[-1]):
-        return Classes.index_complaint("y_true", y, z.shape[-1])
-    if not indices and not loss.truth.holds(y):
-        return loss.truth.complaint("y_true", y)
-    message = loss.prediction.complaint("y_pred", z)
-    if loss.with_logits is None or np.isnan(z).any():
-        return message
-    if isinstance(loss.truth, Distributions):
-        return f"{message} If these are logits or log-probabilities, apply softmax first."
-    return f"{message} If these are logits, use {loss.with_logits.name}."
+        return values

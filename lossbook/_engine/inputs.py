@@ -1,4 +1,4 @@
-"""Anything array-like in, arrays of real numbers with matching shapes out.
+"""Anything array-like in, arrays of real numbers out.
 
 Arrays keep their own type and memory here: they become float64 later, a block at a time.
 """
@@ -6,6 +6,7 @@ Arrays keep their own type and memory here: they become float64 later, a block a
 from __future__ import annotations
 
 import contextlib
+import datetime
 import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -34,16 +35,25 @@ def as_numbers(data: Numbers, name: str) -> Array:
     return array if array.dtype.kind in "fiub" else _from_objects(array, name)
 
 
-def _as_array(data: Numbers, name: str) -> Array:
-    if hasattr(type(data), "detach"):  # a tensor, which may record gradients
+def column_names(table: Numbers) -> tuple[Any, ...]:
+    """The headings of a pandas, polars or Arrow table. Other things have none."""
+    return tuple(getattr(table, "column_names", getattr(table, "columns", ())))
+
+
+def _as_array(data: Numbers, name: str, column: tuple[int, ...] = ()) -> Array:
+    """Convert with NumPy, once anything that it would drop in silence has been seen to."""
+    kind = type(data)
+    if hasattr(kind, "detach"):  # a tensor, which may record gradients
         data = data.detach()
         data = data.float() if str(data.dtype) == "torch.bfloat16" else data
-    elif hasattr(type(data), "recordmask"):  # NumPy would drop the mask and use what it hides
-        if np.ma.is_masked(data):
-            raise ValueError(f"{place(name, first(data.mask))} is masked. Drop or fill it.")
-    elif isinstance(data, list | tuple) and any(
-        hasattr(kind, "detach") or hasattr(kind, "recordmask") for kind in set(map(type, data))
-    ):
+    elif hasattr(kind, "recordmask") and np.ma.is_masked(data):
+        raise ValueError(f"{place(name, first(data.mask))} is masked. Drop or fill it.")
+    elif hasattr(kind, "to_pylist") and hasattr(kind, "null_count") and data.null_count:  # Arrow
+        where = place(name, first(data.is_null()) + column)
+        raise ValueError(f"{where} is missing. Drop or fill it.")
+    elif hasattr(kind, "columns") and hasattr(kind, "shape") and all(data.shape):
+        return _from_table(data, name)
+    elif isinstance(data, list | tuple) and _holds_containers(data):
         data = [_as_array(item, place(name, [i])) for i, item in enumerate(data)]
     try:
         array = np.asarray(data)
@@ -56,7 +66,31 @@ def _as_array(data: Numbers, name: str) -> Array:
     return np.asarray(data, dtype=object) if array.dtype.kind in "USc" else array
 
 
-def _from_objects(array: Array, name: str) -> Array:
+def _holds_containers(items: Any) -> bool:
+    """Whether a list, or the first list in it, holds things that need the care given above."""
+    marks = ("detach", "recordmask", "to_pylist", "columns")
+    if any(hasattr(kind, mark) for kind in set(map(type, items)) for mark in marks):
+        return True
+    return bool(items) and isinstance(items[0], list | tuple) and _holds_containers(items[0])
+
+
+def _from_table(table: Any, name: str) -> Array:
+    """Read each column alone. Forced into one type, a date or a gap would become a number."""
+    if hasattr(type(table), "items"):  # pandas
+        if all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in set(table.dtypes)):
+            return np.asarray(table)
+        columns = [series for _, series in table.items()]
+    else:
+        columns = table.columns if hasattr(table, "column_names") else list(table)
+    arrays = [_as_array(column, name, (k,)) for k, column in enumerate(columns)]
+    for k, array in enumerate(arrays):
+        if array.ndim > 1:
+            raise ValueError(f"{place(name, (0, k))} is a row of its own. Pass that column alone.")
+        arrays[k] = array if array.dtype.kind in "fiub" else _from_objects(array, name, (k,))
+    return np.stack(arrays).T
+
+
+def _from_objects(array: Array, name: str, column: tuple[int, ...] = ()) -> Array:
     """Convert entry by entry, so that the first one that is no real number can be named."""
     if set(map(type, array.flat)) <= {float, int, bool}:  # as in a table of mixed columns
         with contextlib.suppress(OverflowError):
@@ -67,7 +101,7 @@ def _from_objects(array: Array, name: str) -> Array:
             fault = f"the text {str(item)!r}. Convert text to numbers first"
         elif isinstance(item, complex | np.complexfloating):
             fault = f"the complex number {item}. Take its real part or its modulus first"
-        elif isinstance(item, np.datetime64 | np.timedelta64):
+        elif isinstance(item, np.datetime64 | np.timedelta64 | datetime.date | datetime.timedelta):
             fault = "a date or a duration. Convert it to a number in a unit of your choice"
         elif isinstance(item, list | tuple | np.ndarray):
             fault = "a row of its own. Join the rows into one array with np.stack"
@@ -81,52 +115,16 @@ def _from_objects(array: Array, name: str) -> Array:
                 fault = "too large for float64. Rescale it"
             except (TypeError, ValueError):
                 fault = f"of type {type(item).__name__}. Pass a list or an array of numbers"
-        raise ValueError(f"{place(name, index)} is {fault}.")
+        raise ValueError(f"{place(name, index + column)} is {fault}.")
     return result
 
 
-def pair_entries(y: Array, prediction: Array) -> tuple[Array, Array]:
-    """Give both arguments of an entry-wise loss one shape, without copying either."""
-    if y.shape == prediction.shape and y.ndim:
-        return y, prediction
-    if y.ndim == 0 or prediction.ndim == 0:
-        shape = y.shape or prediction.shape or (1,)
-        return np.broadcast_to(y, shape), np.broadcast_to(prediction, shape)
-    if {y.shape, prediction.shape} == {(y.size,), (y.size, 1)}:
-        return y.reshape(-1), prediction.reshape(-1)
-    raise ValueError(
-        f"y_true has shape {y.shape} and y_pred has shape {prediction.shape}. "
-        "Give them the same shape, or make one of them a single number."
-    )
-
-
-def pair_rows(y: Array, prediction: Array, indices: bool) -> tuple[Array, Array]:
-    """Shape a class loss's prediction as (n, K), and its truth likewise or as n `indices`."""
-    if prediction.ndim not in (1, 2) or (indices and prediction.shape[-1] == 1):
-        raise ValueError(
-            f"y_pred has shape {prediction.shape}, but this loss takes a column for each of two "
-            "or more classes: (n, K), or (K,) for one sample. Reshape it, or use a binary loss "
-            "if there is one number a sample."
-        )
-    rows = prediction if prediction.ndim == 2 else prediction[None]
-    n, classes = rows.shape
-    if indices and y.shape == (n,):
-        return y, rows
-    if y.shape == rows.shape or (n == 1 and y.shape == (classes,)):
-        return y.reshape(n, classes), rows
-    if indices and y.shape in ((n, 1), ()):
-        return (y.reshape(n) if y.ndim else np.broadcast_to(y, n)), rows
-    raise ValueError(
-        f"y_true has shape {y.shape} and y_pred has shape {prediction.shape}. Give y_true the "
-        f"shape of y_pred{f', or one class index a row: ({n},)' if indices else ''}."
-    )
-
-
-def as_weights(weights: Numbers, n: int) -> Array:
-    """Return one checked weight for each of n rows."""
-    array = as_numbers(weights, "weights")
-    if array.size != n or array.shape not in ((n,), (n, 1), ()):
-        raise ValueError(f"weights has shape {array.shape}. Give one weight a row: ({n},).")
+def as_weights(weights: Numbers, samples: tuple[int, ...]) -> Array:
+    """Return one checked weight for each sample, from one a sample or one a row."""
+    array, n = as_numbers(weights, "weights"), samples[0]
+    if array.shape != samples and (array.size != n or array.shape not in ((n,), (n, 1), ())):
+        each = f", or one a sample: {samples}" if len(samples) > 1 else ""
+        raise ValueError(f"weights has shape {array.shape}. Give one weight a row: ({n},){each}.")
     largest = float(array.max())
     if not (array.min() >= 0 and largest < math.inf):
         index = first(~((array >= 0) & (array.astype(float) < math.inf)))
@@ -137,7 +135,32 @@ def as_weights(weights: Numbers, n: int) -> Array:
         )
     if largest == 0:
         raise ValueError("weights are all zero. Give at least one row a positive weight.")
-    return array.reshape(n)
+    if array.shape == samples:
+        return array
+    return np.broadcast_to(array.reshape(n, *[1] * (len(samples) - 1)), samples)
+
+
+def as_label(ignore: Numbers, classes: int) -> float:
+    """Return the label to ignore. If the truth is a row for each sample, it has `classes`."""
+    array = as_numbers(ignore, "ignore")
+    if array.ndim or array.dtype == bool:
+        raise ValueError(
+            f"ignore is {ignore}, but it must be one label, such as -100. "
+            "To leave samples out with a mask, pass the mask of those that count as weights."
+        )
+    if 0 <= float(array) < classes and float(array).is_integer():
+        raise ValueError(
+            f"ignore is {ignore}, which is a class, but y_true holds rows. Pass class indices, "
+            "or fill the rows to be left out with a label such as -100."
+        )
+    return float(array)
+
+
+@np.errstate(all="ignore")
+def counted(y: Array, ignore: float, axes: int) -> Any:
+    """Whether each sample, which takes up the last `axes` axes, holds any label but `ignore`."""
+    kept = y == y if math.isnan(ignore) else y != ignore
+    return kept.any(axis=tuple(range(-axes, 0))) if axes else kept
 
 
 def as_parameter(value: Numbers, name: str, rule: str, holds: Callable[[float], bool]) -> float:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -52,6 +51,23 @@ def over(a: Array, b: Array) -> Any:
     """a / b for a, b ≥ 0, where 0 / 0 is 0."""
     ratio = a / b
     return ratio if finite(ratio) else np.where(a == 0, 0.0, np.abs(ratio))  # b may be −0.0
+
+
+def dot(y: Array, x: Array) -> Any:
+    """Σₖ yₖ xₖ for each row, where 0 · ∞ is 0."""
+    sums = np.vecdot(y, x) if SHORT_ROW < x.shape[-1] <= SHORT_SUM else row_sum(y * x)
+    return sums if finite(sums) else row_sum(times(y, x))
+
+
+def times_exp(a: Array, x: Array) -> Any:
+    """a · e^x, which may be in range although e^x is not."""
+    root = np.exp(x / 2)
+    return times(times(a, root), root)
+
+
+def box_cox(r: Array, a: float) -> Any:
+    """(e^ar − 1) / a, whose limit at a = 0 is r."""
+    return np.expm1(a * r) / a if a else r
 
 
 def sigmoid(z: Array) -> Any:
@@ -105,9 +121,14 @@ def log_softmax(z: Array) -> Any:
     """
     shifted = _shift(z)
     powers = np.exp(shifted)
-    ones = np.floor(powers)  # more than one in a row if the largest logit is tied
-    powers -= ones
-    shifted -= np.log1p(row_sum(powers) + (row_sum(ones) - 1.0))[..., None]
+    if z.shape[-1] > SHORT_ROW:
+        powers[true_class(shifted)] = 0.0
+        rest = row_sum(powers)
+    else:
+        ones = np.floor(powers)  # more than one in a row if the largest logit is tied
+        powers -= ones
+        rest = row_sum(powers) + (row_sum(ones) - 1.0)
+    shifted -= np.log1p(rest)[:, None]
     return shifted
 
 
@@ -123,28 +144,6 @@ def as_rows(y: Array, like: Array) -> Array:
     """The truth as distributions: an index becomes its one-hot row."""
     if y.ndim == 2:
         return y
-    rows = np.zeros(like.shape, like.dtype)
+    rows = np.zeros(like.shape, like.dtype, "F" if like.shape[-1] <= SHORT_ROW else "C")
     rows[true_class(y)] = 1.0
     return rows
-
-
-def expected(y: Array, x: Array, f: Callable[[Array], Array] = np.asarray) -> Any:
-    """Σₖ yₖ f(xₖ), where 0 · ∞ is 0. For an index only the true class's term is left."""
-    return f(x[true_class(y)]) if y.ndim == 1 else row_sum(times(y, f(x)))
-
-
-def balance(slopes: Array, y: Array) -> Array:
-    """Overwrite each true class's slope with minus the sum of the others."""
-    true = true_class(y)
-    slopes[true] = 0.0
-    slopes[true] = -row_sum(slopes)
-    return slopes
-
-
-def minus_truth(p: Array, y: Array) -> Array:
-    """p − y, exact even where both round to 1. It may overwrite p.
-
-    Each row sums to 0, so the likeliest class can be found from the others, which are small and
-    keep their digits. Σ y is 1 but for rounding; it is kept so that the sum is 0 in every case.
-    """
-    return balance(p if y.ndim == 1 else p * row_sum(y)[:, None] - y, y)

@@ -1,11 +1,11 @@
-"""The base class of every loss: validation, blocking, weights and reduction, written once."""
+"""The base class of every loss: what a loss declares, and how it is called."""
 
 from __future__ import annotations
 
 import dataclasses
 import re
 from collections.abc import Callable
-from typing import Any, Literal, overload
+from typing import Any
 
 from .._engine.domains import Distributions, Domain, Interval, Probabilities
 from .._engine.evaluation import evaluate
@@ -28,8 +28,8 @@ class Loss:
             def slope(self, y, z):
                 return np.exp(z) - y
 
-    Both formulas receive checked float arrays of one shape, some rows at a time, and must not
-    change them. For a class loss that shape is (n, K), and `value` returns one number a row.
+    The formulas receive checked float arrays, and must not change them. If a sample is more than
+    one number, they get a row for each sample, and `value` returns one number a row.
     """
 
     truth: Domain = Interval()
@@ -41,6 +41,13 @@ class Loss:
     with_logits: Loss | None = None
     """For a loss on probabilities, its twin that takes logits."""
 
+    separable: bool = False
+    """Whether each sample's loss depends on that sample alone. Only then is a large input worked
+    through in blocks. Declare it as `class Mine(lb.Loss, separable=True)`. It is not inherited."""
+
+    def __init_subclass__(cls, separable: bool = False) -> None:
+        cls.separable = vars(cls).get("separable", separable)
+
     def value(self, y: Array, prediction: Array, /) -> Any:
         """The formula: the loss ℓ of each sample."""
         raise NotImplementedError(f"{type(self).__name__} needs a method value(y, prediction).")
@@ -49,39 +56,71 @@ class Loss:
         """The formula's derivative: ∂ℓ/∂prediction for each entry."""
         raise NotImplementedError(f"{type(self).__name__} needs a method slope(y, prediction).")
 
-    @overload
+    def curvature(self, y: Array, prediction: Array, /) -> Any:
+        """The second derivative: ∂²ℓ/∂prediction² for each entry. Only `hessian` needs it."""
+        raise NotImplementedError(
+            f"{type(self).__name__} has no hessian: it needs a method curvature(y, prediction)."
+        )
+
     def __call__(
         self,
         y_true: Numbers,
         y_pred: Numbers,
         *,
         weights: Numbers = None,
-        reduction: Literal["mean", "sum"] = "mean",
-    ) -> float: ...
-    @overload
-    def __call__(
-        self, y_true: Numbers, y_pred: Numbers, *, weights: Numbers = None, reduction: str
-    ) -> Any: ...
-    def __call__(
-        self, y_true: Numbers, y_pred: Numbers, *, weights: Numbers = None, reduction: str = "mean"
+        ignore: float | None = None,
+        reduction: str = "mean",
     ) -> Any:
         """The loss of the predictions `y_pred` when the truth is `y_true`.
 
-        `weights` holds one weight a row. With `reduction="mean"` the result is the weighted
-        mean and with `"sum"` the weighted sum, both as a float. With `"none"` it is an array of
-        weight × loss for each entry, or for each row of a class loss.
+        `weights` holds one weight a row, or one a sample. A sample whose label is `ignore`, such
+        as −100 for padding, adds 0 and is not counted, and its prediction is not looked at.
+
+        With `reduction="mean"` the result is the weighted mean and with `"sum"` the weighted
+        sum, both as a float. With `"none"` it is an array of weight × loss for each sample.
         """
-        return evaluate(self, False, y_true, y_pred, weights, reduction)
+        return evaluate(self, "value", y_true, y_pred, weights, ignore, reduction)
 
     def grad(
-        self, y_true: Numbers, y_pred: Numbers, *, weights: Numbers = None, reduction: str = "mean"
+        self,
+        y_true: Numbers,
+        y_pred: Numbers,
+        *,
+        weights: Numbers = None,
+        ignore: float | None = None,
+        reduction: str = "mean",
     ) -> Any:
         """The derivative of the same call with respect to `y_pred`, in the shape of `y_pred`.
 
         With `reduction="none"` each entry gets the slope of its own weighted loss. At a kink
         the slope is 0.
         """
-        return evaluate(self, True, y_true, y_pred, weights, reduction)
+        return evaluate(self, "slope", y_true, y_pred, weights, ignore, reduction)
+
+    def hessian(
+        self,
+        y_true: Numbers,
+        y_pred: Numbers,
+        *,
+        weights: Numbers = None,
+        ignore: float | None = None,
+        reduction: str = "mean",
+    ) -> Any:
+        """Each entry's own second derivative of the same call, in the shape of `y_pred`.
+
+        That is the diagonal of the Hessian matrix. It is 0 at a kink, and negative where the
+        loss is concave. For a boosting library, pass `reduction="none"` here and to `grad`.
+        """
+        return evaluate(self, "curvature", y_true, y_pred, weights, ignore, reduction)
+
+    @property
+    def sample_shape(self) -> tuple[Any, ...]:
+        """The shape of one sample's prediction: `()`, or `("K",)` for classes.
+
+        A loss may set it to a fixed length such as `(2,)`, with one number of truth a sample, or
+        to `(...,)` if each row of both arguments is one sample, such as a mask.
+        """
+        return ("K",) if self.prediction.per_class else ()
 
     @property
     def per_class(self) -> bool:
@@ -98,11 +137,14 @@ class Loss:
         """The loss as it is written in code: `mse`, `Huber(delta=1.0)`."""
         kind = type(self).__name__
         fields = dataclasses.fields(self) if dataclasses.is_dataclass(self) else ()
-        if not fields:
+        values = {field.name: getattr(self, field.name) for field in fields if field.repr}
+        if not values:
             return re.sub(r"(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", "_", kind).lower()
-        values = {field.name: getattr(self, field.name) for field in fields}
         shown = (v.name if isinstance(v, Loss) else f"{k}={v!r}" for k, v in values.items())
         return f"{kind}({', '.join(shown)})"
+
+    # What libraries that expect a function call it, as `sklearn.metrics.make_scorer` does.
+    __name__: Any = name
 
     def require(self, parameter: str, rule: str, holds: Callable[[float], bool]) -> None:
         """In `__post_init__`, refuse a parameter that breaks a rule, and store it as a float."""

@@ -1,8 +1,5 @@
 """Focal loss: any cross-entropy, with the easy examples turned down."""
 
-# NumPy's functions are typed as returning Any.
-# mypy: disable-error-code="no-any-return"
-
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +7,7 @@ import numpy as np
 
 from .._engine.domains import Classes, Labels
 from .._engine.inputs import Array, as_numbers, as_parameter, place
-from .._engine.numerics import expected, times, x_over_expm1
+from .._engine.numerics import finite, times, true_class, x_over_expm1
 from .base import Loss
 from .probabilistic import (
     binary_cross_entropy,
@@ -28,7 +25,7 @@ CROSS_ENTROPIES = (
 
 
 @dataclass(frozen=True)
-class Focal(Loss):
+class Focal(Loss, separable=True):
     """Focal loss: α_t (1 − p_t)^γ ℓ, where ℓ = −log p_t is any of the four cross-entropies.
 
     Takes hard labels, and the predictions that `cross_entropy` takes. `gamma` is γ ≥ 0. With two
@@ -50,11 +47,27 @@ class Focal(Loss):
 
     def slope(self, y: Array, prediction: Array) -> Array:
         loss = self.cross_entropy.value(y, prediction)
-        miss = -np.expm1(-loss)
+        return self._chain(y, self._rise(loss), self.cross_entropy.slope(y, prediction))
+
+    def curvature(self, y: Array, prediction: Array) -> Array:
+        inner, gamma = self.cross_entropy, self.gamma
+        loss, slope = inner.value(y, prediction), inner.slope(y, prediction)
+        bend = times(gamma * np.exp(-loss), 2 + (gamma - 1) * x_over_expm1(loss) - loss)
+        bend = times(bend, np.abs(np.expm1(-loss)) ** (gamma - 1))  # the derivative of the rise
+        through_slope = times(self._chain(y, bend, slope), slope)
+        return through_slope + self._chain(y, self._rise(loss), inner.curvature(y, prediction))
+
+    def _rise(self, loss: Array) -> Array:
+        """The derivative of (1 − p_t)^γ ℓ with respect to ℓ."""
         ratio = x_over_expm1(loss)  # ℓ / (e^ℓ − 1): 1 at ℓ = 0, and 0 at ∞
-        factor = self.alpha_t(y, prediction) * miss**self.gamma * (1 + self.gamma * ratio)
-        slope = self.cross_entropy.slope(y, prediction)
-        return times(factor[:, None] if self.per_class else factor, slope)
+        return (-np.expm1(-loss)) ** self.gamma * (1 + self.gamma * ratio)
+
+    def _chain(self, y: Array, outer: Array, inner: Array) -> Array:
+        """α_t × a derivative for each sample × one for each entry. A factor of 0 wins."""
+        factor = times(self.alpha_t(y, inner), outer)
+        factor = factor[:, None] if self.per_class else factor
+        product = factor * inner
+        return product if finite(product) else np.where((factor == 0) | (inner == 0), 0, product)
 
     def alpha_t(self, y: Array, prediction: Array) -> Any:
         """The weight of each sample's true class."""
@@ -67,7 +80,7 @@ class Focal(Loss):
                 f"alpha has {len(self.alpha)} weights, but y_pred has {classes} classes. "
                 "Give one weight a class."
             )
-        return expected(y, np.broadcast_to(self.alpha, prediction.shape))
+        return np.take(self.alpha, true_class(y)[1])
 
 
 def _settle(focal: Focal) -> None:

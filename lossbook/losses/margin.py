@@ -1,20 +1,17 @@
 """Losses for classifying by score. With a label y = ±1 and a score z, the margin is yz."""
 
-# NumPy's functions are typed as returning Any.
-# mypy: disable-error-code="no-any-return"
-
 from dataclasses import dataclass
 
 import numpy as np
 
 from .._engine.domains import Classes, ClassScores, Labels
 from .._engine.inputs import Array
-from .._engine.numerics import balance, row_sum, sigmoid, softplus, true_class
+from .._engine.numerics import row_sum, sigmoid, softplus, true_class
 from .base import Loss
 
 
 @dataclass(frozen=True)
-class Hinge(Loss):
+class Hinge(Loss, separable=True):
     """Hinge loss: ℓ = max(0, 1 − yz), for a label y = ±1 and a score z."""
 
     truth = Labels(-1, 1)
@@ -25,9 +22,12 @@ class Hinge(Loss):
     def slope(self, y: Array, z: Array) -> Array:
         return -y * (y * z < 1)
 
+    def curvature(self, y: Array, z: Array) -> Array:
+        return np.zeros_like(z)
+
 
 @dataclass(frozen=True)
-class SquaredHinge(Loss):
+class SquaredHinge(Loss, separable=True):
     """Squared hinge loss: ℓ = max(0, 1 − yz)², for a label y = ±1 and a score z."""
 
     truth = Labels(-1, 1)
@@ -38,9 +38,12 @@ class SquaredHinge(Loss):
     def slope(self, y: Array, z: Array) -> Array:
         return -2 * y * np.maximum(0, 1 - y * z)
 
+    def curvature(self, y: Array, z: Array) -> Array:
+        return 2.0 * (y * z < 1)
+
 
 @dataclass(frozen=True)
-class Logistic(Loss):
+class Logistic(Loss, separable=True):
     """Logistic loss: ℓ = log(1 + e^−yz), for a label y = ±1 and a score z."""
 
     truth = Labels(-1, 1)
@@ -51,9 +54,12 @@ class Logistic(Loss):
     def slope(self, y: Array, z: Array) -> Array:
         return -y * sigmoid(-y * z)
 
+    def curvature(self, y: Array, z: Array) -> Array:
+        return sigmoid(z) * sigmoid(-z)
+
 
 @dataclass(frozen=True)
-class Exponential(Loss):
+class Exponential(Loss, separable=True):
     """Exponential loss: ℓ = e^−yz, for a label y = ±1 and a score z."""
 
     truth = Labels(-1, 1)
@@ -64,12 +70,15 @@ class Exponential(Loss):
     def slope(self, y: Array, z: Array) -> Array:
         return -y * np.exp(-y * z)
 
+    def curvature(self, y: Array, z: Array) -> Array:
+        return np.exp(-y * z)
+
 
 @dataclass(frozen=True)
-class MulticlassHinge(Loss):
+class MulticlassHinge(Loss, separable=True):
     """Weston–Watkins hinge: ℓ = Σₖ max(0, 1 + zₖ − z_t), summed over the classes k ≠ t.
 
-    Takes class indices and (n, K) scores.
+    Takes class indices and (…, K) scores.
     """
 
     truth = Classes(keep_indices=True)
@@ -85,8 +94,12 @@ class MulticlassHinge(Loss):
         return row_sum(self.shortfalls(y, z))
 
     def slope(self, y: Array, z: Array) -> Array:
-        too_close = (self.shortfalls(y, z) > 0).astype(float)
-        return balance(too_close, y)  # +1 for each of those, and minus their count for z_t
+        slope = np.sign(self.shortfalls(y, z))  # +1 for each wrong class that comes too close
+        slope[true_class(y)] = -row_sum(slope)  # and −1 to the true class, for each of those
+        return slope
+
+    def curvature(self, y: Array, z: Array) -> Array:
+        return np.zeros_like(z)
 
 
 hinge = Hinge()

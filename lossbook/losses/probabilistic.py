@@ -1,10 +1,8 @@
 """Losses for predicting probabilities. All are in nats.
 
 `times` and `over` multiply and divide, but give 0 for a term whose label is 0: 0 · log 0 = 0.
+`dot(y, x)` is Σₖ yₖ xₖ by the same rule, and `as_rows` makes class indices into one-hot rows.
 """
-
-# NumPy's functions are typed as returning Any.
-# mypy: disable-error-code="no-any-return"
 
 from dataclasses import dataclass
 
@@ -14,21 +12,21 @@ from .._engine.domains import Classes, ClassScores, Distributions, Probabilities
 from .._engine.inputs import Array
 from .._engine.numerics import (
     as_rows,
-    expected,
+    dot,
     log_ratio,
     log_softmax,
-    minus_truth,
     over,
     row_sum,
     sigmoid,
     softmax,
     times,
+    true_class,
 )
 from .base import Loss
 
 
 @dataclass(frozen=True)
-class BinaryCrossEntropyWithLogits(Loss):
+class BinaryCrossEntropyWithLogits(Loss, separable=True):
     """Binary cross-entropy from a logit z: ℓ = −y log σ(z) − (1 − y) log(1 − σ(z)).
 
     The label y is in [0, 1]. The slope is σ(z) − y.
@@ -43,9 +41,12 @@ class BinaryCrossEntropyWithLogits(Loss):
     def slope(self, y: Array, z: Array) -> Array:
         return (1 - y) * sigmoid(z) - y * sigmoid(-z)  # σ(z) − y, exact even if σ(z) rounds to 1
 
+    def curvature(self, y: Array, z: Array) -> Array:
+        return sigmoid(z) * sigmoid(-z)
+
 
 @dataclass(frozen=True)
-class BinaryCrossEntropy(Loss):
+class BinaryCrossEntropy(Loss, separable=True):
     """Binary cross-entropy: ℓ = −y log p − (1 − y) log(1 − p).
 
     The label y is in [0, 1], and p is the predicted probability of class 1.
@@ -62,12 +63,15 @@ class BinaryCrossEntropy(Loss):
     def slope(self, y: Array, p: Array) -> Array:
         return over(1 - y, 1 - p) - over(y, p)
 
+    def curvature(self, y: Array, p: Array) -> Array:
+        return over(1 - y, (1 - p) ** 2) + over(over(y, p), p)
+
 
 @dataclass(frozen=True)
-class CategoricalCrossEntropyWithLogits(Loss):
+class CategoricalCrossEntropyWithLogits(Loss, separable=True):
     """Categorical cross-entropy from logits z: ℓ = −Σₖ yₖ log softmax(z)ₖ.
 
-    Takes class indices or (n, K) distributions, and (n, K) logits. A logit of −inf masks its
+    Takes class indices or (…, K) distributions, and (…, K) logits. A logit of −inf masks its
     class. The slope is softmax(z) − y.
     """
 
@@ -75,17 +79,27 @@ class CategoricalCrossEntropyWithLogits(Loss):
     prediction = ClassScores(maskable=True)
 
     def value(self, y: Array, z: Array) -> Array:
-        return -expected(y, log_softmax(z))  # expected(y, x) is Σₖ yₖ xₖ
+        if y.ndim == 1:  # class indices, so only the true class's term is left
+            return -log_softmax(z)[true_class(y)]
+        return -dot(y, log_softmax(z))
 
     def slope(self, y: Array, z: Array) -> Array:
-        return minus_truth(softmax(z), y)  # softmax(z) − y, exact even where both round to 1
+        p = softmax(z)
+        slope = p - as_rows(y, z)
+        slope -= p * row_sum(slope)[:, None]  # a row sums to 0, so what is left is rounding error
+        return slope
+
+    def curvature(self, y: Array, z: Array) -> Array:
+        log_p = log_softmax(z)
+        mass = row_sum(as_rows(y, z))[:, None]  # 1, but for rounding
+        return np.exp(log_p) * -np.expm1(log_p) * mass  # p (1 − p)
 
 
 @dataclass(frozen=True)
-class CategoricalCrossEntropy(Loss):
+class CategoricalCrossEntropy(Loss, separable=True):
     """Categorical cross-entropy: ℓ = −Σₖ yₖ log pₖ.
 
-    Takes class indices or (n, K) distributions, and (n, K) predicted probabilities.
+    Takes class indices or (…, K) distributions, and (…, K) predicted probabilities.
     """
 
     truth = Classes(soft=True, keep_indices=True)
@@ -93,17 +107,22 @@ class CategoricalCrossEntropy(Loss):
     with_logits = CategoricalCrossEntropyWithLogits()
 
     def value(self, y: Array, p: Array) -> Array:
-        return -expected(y, p, np.log)  # Σₖ yₖ log pₖ, where 0 · log 0 = 0
+        if y.ndim == 1:  # class indices, so only the true class's term is left
+            return -np.log(p[true_class(y)])
+        return -dot(y, np.log(p))
 
     def slope(self, y: Array, p: Array) -> Array:
-        return -over(as_rows(y, p), p)  # −yₖ / pₖ, with an index as its one-hot row
+        return -over(as_rows(y, p), p)
+
+    def curvature(self, y: Array, p: Array) -> Array:
+        return over(over(as_rows(y, p), p), p)
 
 
 @dataclass(frozen=True)
-class KLDivergence(Loss):
+class KLDivergence(Loss, separable=True):
     """Kullback–Leibler divergence: ℓ = Σₖ pₖ log(pₖ / qₖ), for a true p and a predicted q.
 
-    Takes two (n, K) arrays of distributions. It is summed over classes and averaged over rows.
+    Takes two (…, K) arrays of distributions. It is summed over classes and averaged over rows.
     """
 
     truth = Distributions()
@@ -111,10 +130,13 @@ class KLDivergence(Loss):
     with_logits = CategoricalCrossEntropyWithLogits()  # larger by the entropy of p, a constant
 
     def value(self, p: Array, q: Array) -> Array:
-        return row_sum(times(p, log_ratio(p, q)))  # times() makes 0 · log 0 = 0
+        return dot(p, log_ratio(p, q))
 
     def slope(self, p: Array, q: Array) -> Array:
         return -over(p, q)
+
+    def curvature(self, p: Array, q: Array) -> Array:
+        return over(over(p, q), q)
 
 
 binary_cross_entropy = BinaryCrossEntropy()

@@ -1,8 +1,5 @@
 """Losses for predicting a number. The residual is r = ŷ − y."""
 
-# NumPy's functions are typed as returning Any.
-# mypy: disable-error-code="no-any-return"
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +9,7 @@ from .base import Loss
 
 
 @dataclass(frozen=True)
-class MSE(Loss):
+class MSE(Loss, separable=True):
     """Squared error: ℓ = (ŷ − y)². Its minimiser is the mean."""
 
     def value(self, y: Array, y_hat: Array) -> Array:
@@ -21,9 +18,12 @@ class MSE(Loss):
     def slope(self, y: Array, y_hat: Array) -> Array:
         return 2 * (y_hat - y)
 
+    def curvature(self, y: Array, y_hat: Array) -> Array:
+        return np.full_like(y_hat, 2)
+
 
 @dataclass(frozen=True)
-class MAE(Loss):
+class MAE(Loss, separable=True):
     """Absolute error: ℓ = |ŷ − y|. Its minimiser is the median."""
 
     def value(self, y: Array, y_hat: Array) -> Array:
@@ -32,9 +32,12 @@ class MAE(Loss):
     def slope(self, y: Array, y_hat: Array) -> Array:
         return np.sign(y_hat - y)
 
+    def curvature(self, y: Array, y_hat: Array) -> Array:
+        return np.zeros_like(y_hat)
+
 
 @dataclass(frozen=True)
-class LogCosh(Loss):
+class LogCosh(Loss, separable=True):
     """Log-cosh: ℓ = log cosh(ŷ − y). About ½r² for a small residual r, |r| − log 2 for a large."""
 
     def value(self, y: Array, y_hat: Array) -> Array:
@@ -46,9 +49,12 @@ class LogCosh(Loss):
     def slope(self, y: Array, y_hat: Array) -> Array:
         return np.tanh(y_hat - y)
 
+    def curvature(self, y: Array, y_hat: Array) -> Array:
+        return np.cosh(y_hat - y) ** -2
+
 
 @dataclass(frozen=True)
-class Huber(Loss):
+class Huber(Loss, separable=True):
     """Huber loss: with r = ŷ − y, ℓ = ½r² if |r| ≤ δ, and δ(|r| − ½δ) otherwise.
 
     `delta` is δ > 0, in the units of y.
@@ -67,9 +73,12 @@ class Huber(Loss):
     def slope(self, y: Array, y_hat: Array) -> Array:
         return (y_hat - y).clip(-self.delta, self.delta)
 
+    def curvature(self, y: Array, y_hat: Array) -> Array:
+        return 1.0 * (np.abs(y_hat - y) < self.delta)
+
 
 @dataclass(frozen=True)
-class Quantile(Loss):
+class Quantile(Loss, separable=True):
     """Pinball loss: ℓ = τ(y − ŷ) if ŷ is too low, and (1 − τ)(ŷ − y) if it is too high.
 
     `tau` is τ, strictly between 0 and 1. The minimiser is the τ-quantile.
@@ -86,6 +95,9 @@ class Quantile(Loss):
 
     def slope(self, y: Array, y_hat: Array) -> Array:
         return (1 - self.tau) * (y_hat > y) - self.tau * (y_hat < y)
+
+    def curvature(self, y: Array, y_hat: Array) -> Array:
+        return np.zeros_like(y_hat)
 
 
 mse = MSE()

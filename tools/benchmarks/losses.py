@@ -3,32 +3,29 @@
 import argparse
 import math
 import os
-import platform
-import re
-import statistics
 import subprocess
 import sys
-import time
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+import torch
+from sklearn import metrics
+from torch.nn import functional as f
 
 import lossbook as lb
 from tools import ROOT
+from tools.benchmarks.timing import ROUNDS, Call, duration, publish, race, verdict
 
-DOCUMENT = ROOT / "docs" / "benchmarks.md"
-RESULTS = re.compile(r"(<!-- losses: start -->\n).*(<!-- losses: end -->)", re.DOTALL)
 SIZES = (100, 10_000, 1_000_000, 10_000_000)
 CLASSES = (3, 30, 1000)
-ROUNDS = 4
-BURST = 0.01  # seconds
+TOKENS = ((1, 64, 32_000), (4, 128, 50_257), (8, 512, 50_257), (2, 128, 128_256))
+WORST = 3  # rows to report in each race
 
-Call = Callable[..., Any]
+Input = tuple[Any, Any]
 
 
 @dataclass(frozen=True)
@@ -39,30 +36,28 @@ class Case:
     loss: lb.Loss
     torch: Call | None
     sklearn: Call | None = None
-    classes: int = 1
+    width: int = 0  # of a sample, if it is more than one number
+    ignore: int | None = None
 
 
 @dataclass(frozen=True)
 class Row:
-    """Seconds a call for each library, and lossbook's peak of extra memory in bytes."""
+    """Seconds a call for lossbook and one peer, and lossbook's peak of extra memory in bytes."""
 
+    race: str
     label: str
-    kind: str
-    entries: int
-    seconds: dict[str, float]
+    ours: float
+    theirs: float
     memory: int
 
-    def ratio(self, peer: str) -> float:
-        return self.seconds[peer] / self.seconds["lossbook"]
+    @property
+    def ratio(self) -> float:
+        return self.theirs / self.ours
 
 
 def cases() -> Iterator[Case]:
-    """Every loss that `torch.nn.functional` or `sklearn.metrics` has, and the usual focal loss."""
-    import torch
-    from sklearn import metrics
-    from torch.nn import functional as f
-
-    zero = torch.zeros(1, dtype=torch.float64)
+    """Every loss that `torch.nn.functional` or `sklearn.metrics` has, and the usual recipes."""
+    zero = torch.zeros(1)
     with_logits = lb.binary_cross_entropy_with_logits
 
     def focal(z: Any, y: Any) -> Any:
@@ -71,6 +66,21 @@ def cases() -> Iterator[Case]:
 
     def hinge(z: Any, y: Any) -> Any:
         return f.margin_ranking_loss(z, zero, y, margin=1)
+
+    def poisson(z: Any, y: Any) -> Any:
+        return f.poisson_nll_loss(z, y) + (torch.xlogy(y, y) - y).mean()
+
+    def tweedie(z: Any, y: Any) -> Any:
+        return (y**0.4 / -0.24 + y * torch.exp(-0.6 * z) / 0.6 + torch.exp(0.4 * z) / 0.4).mean()
+
+    def half_deviance(y: Any, z: Any, power: float) -> Any:
+        return metrics.mean_tweedie_deviance(y, np.exp(z), power=power) / 2
+
+    def gaussian(z: Any, y: Any) -> Any:
+        return f.gaussian_nll_loss(z[:, 0], y, torch.exp(2 * z[:, 1]), full=True, eps=0)
+
+    def dice(p: Any, y: Any) -> Any:
+        return (1 - (2 * (y * p).sum(1) + 1) / (y.sum(1) + p.sum(1) + 1)).mean()
 
     yield Case("mse", lb.mse, f.mse_loss, metrics.mean_squared_error)
     yield Case("mae", lb.mae, f.l1_loss, metrics.mean_absolute_error)
@@ -81,8 +91,12 @@ def cases() -> Iterator[Case]:
     yield Case("binary CE", lb.binary_cross_entropy, f.binary_cross_entropy, metrics.log_loss)
     yield Case("binary CE, logits", with_logits, f.binary_cross_entropy_with_logits)
     yield Case("Focal, logits", lb.Focal(with_logits), focal)
+    yield Case("poisson", lb.poisson, poisson, partial(half_deviance, power=1))
+    yield Case("Tweedie", lb.Tweedie(1.6), tweedie, partial(half_deviance, power=1.6))
+    yield Case("gaussian_nll", lb.gaussian_nll, gaussian, width=2)
+    yield Case("Dice, 64 × 64", lb.Dice(), dice, width=64 * 64)
     for k in CLASSES:
-        case = partial(Case, classes=k)
+        case = partial(Case, width=k)
         yield case(
             f"categorical CE, K = {k}",
             lb.categorical_cross_entropy,
@@ -106,75 +120,58 @@ def cases() -> Iterator[Case]:
         )
 
 
-def draw(case: Case, entries: int) -> tuple[Any, Any]:
+def draw(case: Case, entries: int) -> Input:
     """Seeded float64 input with hard labels, of about this many entries."""
     rng, loss = np.random.default_rng(0), case.loss
-    shape = (entries // case.classes, case.classes) if loss.per_class else (entries,)
+    shape = (entries // case.width, case.width) if case.width else (entries,)
     squash = lb.softmax if loss.per_class else lb.sigmoid
     z = 2 * rng.standard_normal(shape)
     if isinstance(loss.truth, lb.Probabilities):
         y = lb.Labels(0, 1).sample(rng, shape)
     elif isinstance(loss.truth, lb.Distributions):
         y = squash(rng.standard_normal(shape))
+    elif isinstance(loss, lb.Tweedie):
+        y = rng.poisson(1.5, shape).astype(float)
     elif isinstance(loss.truth, lb.Interval):
-        y = rng.standard_normal(shape)
+        y = rng.standard_normal(shape[:1])
     else:
         y = loss.truth.sample(rng, shape)
     return y, squash(z) if loss.on_probabilities else z
 
 
-def contenders(case: Case, kind: str, y: Any, z: Any) -> dict[str, Call]:
-    """The calls to time. Tensors are made here, outside the timing."""
-    import torch
-
-    calls: dict[str, Call] = {
-        "lossbook": partial(case.loss if kind == "value" else case.loss.grad, y, z)
-    }
-    if peer := case.torch:
-        target, tensor = torch.from_numpy(y), torch.from_numpy(z).requires_grad_(kind != "value")
-        calls["PyTorch"] = (
-            partial(peer, tensor, target)
-            if kind == "value"
-            else lambda: torch.autograd.grad(peer(tensor, target), tensor)[0]
-        )
-    if case.sklearn and kind == "value":
-        calls["scikit-learn"] = partial(case.sklearn, y, z)
-    return calls
+def padded(shape: tuple[int, ...], dtype: type[Any]) -> Input:
+    """Logits over a vocabulary, for sequences that are from half full to full."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(shape[-1], size=shape[:-1])
+    y[np.arange(shape[1]) >= rng.integers(shape[1] // 2, shape[1], (shape[0], 1))] = -100
+    return y, rng.standard_normal(shape, dtype)
 
 
-def race(calls: dict[str, Call]) -> dict[str, float]:
-    """Check that the calls agree, then time them in turns and keep each one's best burst.
-
-    PyTorch runs on all cores and on one, and keeps the better time. Its threads stall when
-    another program takes a core, which would flatter lossbook a hundredfold.
-    """
-    import torch
-
-    cores = torch.get_num_threads()
-    expected = calls["lossbook"]()
-    for name, call in calls.items():
-        gap = np.abs(np.asarray(call()) - expected).max()
-        if not gap <= 1e-8 * np.abs(expected).max():
-            raise SystemExit(f"{name} differs from lossbook by {gap}: the race would be unfair.")
-    best = dict.fromkeys(calls, math.inf)
-    turns = [(name, cores) for name in calls] + [("PyTorch", 1)] * ("PyTorch" in calls)
-    for _ in range(ROUNDS):
-        for name, threads in turns:
-            torch.set_num_threads(threads)
-            time.sleep(BURST)  # the last library's idle threads spin for a while
-            best[name] = min(best[name], burst(calls[name]))
-    torch.set_num_threads(cores)
-    return best
+def time_case(name: str, case: Case, y: Any, z: Any, sklearn: bool = False) -> Iterator[Row]:
+    """The value and the gradient, once the libraries are seen to agree on them."""
+    print(f"{name}: {case.label}, {z.shape}", file=sys.stderr)
+    for kind, ours in (("value", case.loss), ("gradient", case.loss.grad)):
+        calls: dict[str, Call] = {"lossbook": partial(ours, y, z, ignore=case.ignore)}
+        if case.torch:
+            tensor = torch.from_numpy(z).requires_grad_(kind == "gradient")
+            calls[name] = partial(in_torch, case.torch, tensor, torch.from_numpy(y))
+        if sklearn and case.sklearn and kind == "value":
+            calls["scikit-learn, values"] = partial(case.sklearn, y, z)
+        if len(calls) == 1:
+            continue
+        expected = calls["lossbook"]()
+        for peer, call in calls.items():
+            gap = np.abs(np.asarray(call()) - expected).max() / np.abs(expected).max()
+            if not gap <= (1e-8 if z.dtype == float else 1e-3):
+                raise SystemExit(f"{peer} differs from lossbook by {gap}: the race is unfair.")
+        seconds = race(calls, torch.set_num_threads)
+        label = f"{case.label}, {kind}, {' × '.join(f'{n:,}' for n in z.shape)}"
+        ours_took, memory = seconds.pop("lossbook"), extra_memory(calls["lossbook"])
+        yield from (Row(peer, label, ours_took, took, memory) for peer, took in seconds.items())
 
 
-def burst(call: Call) -> float:
-    """Seconds a call, over one call or as many as fill a burst."""
-    count, start = 0, time.perf_counter()
-    while True:
-        call()
-        count += 1
-        if (elapsed := time.perf_counter() - start) >= BURST:
-            return elapsed / count
+def in_torch(loss: Call, z: Any, y: Any) -> Any:
+    return torch.autograd.grad(loss(z, y), z)[0] if z.requires_grad else loss(z, y)
 
 
 def extra_memory(call: Call) -> int:
@@ -189,13 +186,22 @@ def extra_memory(call: Call) -> int:
 def measure(sizes: list[int], only: str) -> Iterator[Row]:
     for case in cases():
         for entries in sizes:
-            if only not in case.label or entries < case.classes:
-                continue
-            print(f"{case.label}: {entries:,} entries", file=sys.stderr)
-            y, z = draw(case, entries)
-            for kind in ("value", "gradient"):
-                calls = contenders(case, kind, y, z)
-                yield Row(case.label, kind, entries, race(calls), extra_memory(calls["lossbook"]))
+            if only in case.label and entries >= case.width:
+                y, z = draw(case, entries)
+                yield from time_case("PyTorch, float64", case, y, z, sklearn=True)
+                y = y.astype(np.float32) if y.dtype == float else y
+                z = np.minimum(z, 1 - 1e-6) if case.loss.on_probabilities else z
+                yield from time_case("PyTorch, float32", case, y, z.astype(np.float32))
+    tokens = Case(
+        "padded tokens",
+        lb.categorical_cross_entropy_with_logits,
+        lambda z, y: f.cross_entropy(z.flatten(0, 1), y.flatten()),
+        ignore=-100,
+    )
+    for dtype in (np.float64, np.float32) if only in tokens.label else ():
+        for shape in TOKENS:
+            name = f"PyTorch, a vocabulary, {dtype.__name__}"
+            yield from time_case(name, tokens, *padded(shape, dtype))
 
 
 def import_seconds() -> dict[str, float]:
@@ -212,85 +218,38 @@ def import_seconds() -> dict[str, float]:
     return best
 
 
-def duration(seconds: float) -> str:
-    return f"{seconds * 1e6:.1f} µs" if seconds < 1e-3 else f"{seconds * 1e3:.1f} ms"
-
-
-def summary(rows: list[Row]) -> Iterator[str]:
-    yield "| Measure | Result |\n|---|---|"
-    for peer, kinds in (
-        ("scikit-learn", ["value"]),
-        ("PyTorch", ["value", "gradient"]),
-        ("PyTorch", ["value"]),
-        ("PyTorch", ["gradient"]),
-    ):
-        if ratios := [row.ratio(peer) for row in rows if peer in row.seconds and row.kind in kinds]:
-            yield (
-                f"| Speed against {peer}, {' and '.join(kinds)} "
-                f"| {statistics.geometric_mean(ratios):.2f}× in geometric mean; "
-                f"worst {min(ratios):.2f}×; slower on {sum(r < 1 for r in ratios)} "
-                f"of {len(ratios)} rows |"
-            )
-    ours = {(row.label, row.kind, row.entries): row.seconds["lossbook"] for row in rows}
-    if growth := [
-        seconds / ours[label, kind, entries // 10]
-        for (label, kind, entries), seconds in ours.items()
-        if (label, kind, entries // 10) in ours
-    ]:
-        yield (
-            f"| Time for ten times the entries | {statistics.median(growth):.1f}× in the median; "
-            f"{min(growth):.1f}× to {max(growth):.1f}× |"
-        )
-    yield f"| Most extra memory in any row | {max(row.memory for row in rows) / 1e6:.1f} MB |"
+def report(rows: list[Row], worst: int | None) -> Iterator[str]:
+    races = {row.race: [other for other in rows if other.race == row.race] for row in rows}
+    yield "| Against | Result | Most extra memory |\n|---|---|--:|"
+    for name, among in races.items():
+        memory = max(row.memory for row in among) / 1e6
+        yield f"| {name} | {verdict([row.ratio for row in among])} | {memory:.1f} MB |"
     imports = import_seconds()
     yield (
-        f"| `import lossbook` | {imports['lossbook'] / imports['numpy']:.2f}× `import numpy` "
-        f"({duration(imports['lossbook'])} against {duration(imports['numpy'])}) |"
+        f"\n`import lossbook` takes {imports['lossbook'] / imports['numpy']:.2f}× as long as "
+        f"`import numpy` ({duration(imports['lossbook'])} against {duration(imports['numpy'])}).\n"
     )
+    yield f"| Against | {'Worst rows' if worst else 'Row'} | lossbook | Peer | Ratio |"
+    yield "|---|---|--:|--:|--:|"
+    for name, among in races.items():
+        for row in sorted(among, key=lambda row: row.ratio)[:worst] if worst else among:
+            times = f"{duration(row.ours)} | {duration(row.theirs)}"
+            yield f"| {name} | {row.label} | {times} | {row.ratio:.2f}× |"
 
 
-def report(rows: list[Row]) -> Iterator[str]:
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "torch", "scikit-learn"))
-    yield (
-        f"Measured on {platform.system()} {platform.machine()} with {os.cpu_count()} cores: "
-        f"Python {platform.python_version()}, {libraries}.\n"
-    )
-    yield from summary(rows)
-    yield "\n| Loss | Entries | Of | lossbook | PyTorch | Ratio | scikit-learn | Ratio |"
-    yield "|---|--:|---|--:|--:|--:|--:|--:|"
-    for row in rows:
-        cells = [row.label, f"{row.entries:,}", row.kind, duration(row.seconds["lossbook"])]
-        for peer in ("PyTorch", "scikit-learn"):
-            if peer in row.seconds:
-                bold = "**" if row.ratio(peer) < 1 else ""
-                cells += [duration(row.seconds[peer]), f"{bold}{row.ratio(peer):.2f}×{bold}"]
-            else:
-                cells += ["", ""]
-        yield f"| {' | '.join(cells)} |"
-
-
-def main(argv: list[str] | None = None) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools benchmark-losses", description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="numbers of entries")
     parser.add_argument("--only", default="", help="time only the losses with this in their name")
+    parser.add_argument("--all", action="store_true", help="list every row, not only the worst")
     parser.add_argument("--write", action="store_true", help="update docs/benchmarks.md")
-    options = parser.parse_args(argv)
-    if options.write and (options.only or options.sizes != SIZES):
-        parser.error("--write records a full run, so leave out --sizes and --only")
-    try:
-        rows = list(measure(options.sizes, options.only))
-    except ModuleNotFoundError as error:
-        raise SystemExit(f"{error}. Install the peers: python -m tools install peers") from None
+    options = parser.parse_args()
+    if options.write and (options.only or options.all or options.sizes != SIZES):
+        parser.error("--write records a full run, so give it no other option")
+    rows = list(measure(options.sizes, options.only))
     if not rows:
         parser.error("no loss matches --only at these sizes")
-    table = "\n".join(report(rows)) + "\n"
-    if options.write:
-        text = DOCUMENT.read_text(encoding="utf-8")
-        text, found = RESULTS.subn(lambda match: match[1] + table + match[2], text)
-        DOCUMENT.write_text(text, encoding="utf-8")
-        if not found:
-            raise SystemExit(f"{table}\n{DOCUMENT} has lost its two 'losses:' marker comments.")
-    print(table)
+    publish("losses", report(rows, None if options.all else WORST), options.write)
 
 
 if __name__ == "__main__":
