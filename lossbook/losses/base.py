@@ -47,6 +47,8 @@ class Loss:
 
     def __init_subclass__(cls, separable: bool = False) -> None:
         cls.separable = vars(cls).get("separable", separable)
+        if vars(cls).keys() & {"value", "slope"} and "curvature" not in vars(cls):
+            cls.curvature = Loss.curvature  # type: ignore[method-assign]  # the parent's is stale
 
     def value(self, y: Array, prediction: Array, /) -> Any:
         """The formula: the loss ℓ of each sample."""
@@ -136,7 +138,7 @@ class Loss:
     def name(self) -> str:
         """The loss as it is written in code: `mse`, `Huber(delta=1.0)`."""
         kind = type(self).__name__
-        fields = dataclasses.fields(self) if dataclasses.is_dataclass(self) else ()
+        fields: Any = dataclasses.fields(self) if dataclasses.is_dataclass(self) else ()
         values = {field.name: getattr(self, field.name) for field in fields if field.repr}
         if not values:
             return re.sub(r"(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", "_", kind).lower()
