@@ -26,7 +26,7 @@ COLOURS = {
     "hinge": RED, "multiclass_hinge": RED, "squared_hinge": BROWN, "exponential": GOLD,
     "logistic": TEAL, "binary_cross_entropy": TEAL, "categorical_cross_entropy": TEAL,
     "kl_divergence": PURPLE, "Focal": PINK, "poisson": GREEN, "Tweedie": BROWN,
-    "gaussian_nll": BLUE, "Dice": ORANGE, "Tversky": GOLD,
+    "gaussian_nll": RED, "Dice": ORANGE, "Tversky": GOLD,
 }  # fmt: skip
 
 #: matplotlib settings. At this size a panel's text can be read on a phone.

@@ -23,21 +23,26 @@ def blame(name: str, x: Array, wrong: Array, rule: str) -> str:
     index = first(wrong)
     number = float(x[index])
     if math.isnan(number):
-        return f"{place(name, index)} is NaN. Drop or fill missing values."
+        skip = " To leave them out, pass ignore=np.nan." if name.startswith("y_true") else ""
+        return f"{place(name, index)} is NaN. Drop or fill missing values.{skip}"
     return f"{place(name, index)} is {str(number).removesuffix('.0')}, but {rule}"
 
 
-def _recoding(y: Array, wrong: Array, negative: float, positive: float) -> str:
-    """The fix for labels in the other common coding, or for one that looks like padding."""
-    label, labels = y[first(wrong)], set(np.unique(y).tolist())
+def _recoding(name: str, y: Array, wrong: Array, negative: float, positive: float) -> str:
+    """The fix for labels in another common coding, or for one that looks like padding."""
+    labels = set(np.unique(y).tolist())
     if (negative, positive) == (-1, 1) and labels <= {0, 1}:
         return " For labels 0 and 1, use 2*y - 1."
     if (negative, positive) == (0, 1) and labels <= {-1, 1}:
         return " For labels −1 and +1, use (y + 1) / 2."
-    if labels == {0, 255}:
-        return " If 255 stands for 1, divide by 255. If it marks void pixels, pass ignore=255."
-    if label.is_integer() and (label <= 0 or label == 255):
-        return f" If it marks padding or void samples, pass ignore={label:g}."
+    scale = " If 255 stands for 1, divide by 255." if negative == 0 and labels == {0, 255} else ""
+    return scale + _padding(name, y[first(wrong)])
+
+
+def _padding(name: str, label: float) -> str:
+    """The fix for a label that looks like padding. Only a loss's `y_true` can be ignored."""
+    if name.startswith("y_true") and label.is_integer() and (label <= 0 or label == 255):
+        return f" If it marks padding or void samples, pass ignore={label:.17g}."
     return ""
 
 
@@ -109,7 +114,7 @@ class Probabilities(Interval):
 
     def complaint(self, name: str, x: Array) -> str:
         wrong = ~((x >= 0) & (x <= 1))
-        fix = _recoding(x, wrong, 0, 1) if name in ("y_true", "y") else ""
+        fix = "" if name.startswith("y_pred") else _recoding(name, x, wrong, 0, 1)
         return blame(name, x, wrong, f"probabilities lie in [0, 1].{fix}")
 
 
@@ -126,8 +131,9 @@ class Labels(Domain):
 
     def complaint(self, name: str, x: Array) -> str:
         wrong = (x != self.negative) & (x != self.positive)
-        fix = _recoding(x, wrong, self.negative, self.positive) or " Recode it as one of those."
-        return blame(name, x, wrong, f"the labels are {self.negative} and {self.positive}.{fix}")
+        fix = _recoding(name, x, wrong, self.negative, self.positive)
+        rule = f"the labels are {self.negative} and {self.positive}."
+        return blame(name, x, wrong, rule + (fix or " Recode it as one of those."))
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return rng.choice([float(self.negative), float(self.positive)], shape)
@@ -186,10 +192,12 @@ class Distributions(Domain):
     def complaint(self, name: str, x: Array) -> str:
         if not within(x, 0, 1):
             return blame(name, x, ~((x >= 0) & (x <= 1)), "probabilities lie in [0, 1].")
-        row = first(~self._sums_to_one(x))
+        row, fix = first(~self._sums_to_one(x)), "Divide each row by its sum."
+        if name.startswith("y_true") and not x[row].any():
+            fix = "If it is padding, fill it with -100 and pass ignore=-100."
         return (
             f"{place(name, row)} sums to {x[row].sum():.8g}, but the probabilities of the classes "
-            "must sum to 1. Divide each row by its sum."
+            f"must sum to 1. {fix}"
         )
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
@@ -236,12 +244,11 @@ class Classes(Domain):
     def index_complaint(name: str, x: Array, classes: int) -> str:
         """Name the first entry that is no class index."""
         wrong = ~((x >= 0) & (x < classes) & (x == x.round()))
-        label, fix = x[first(wrong)], f"Number them with the integers 0 to {classes - 1}."
-        if label.is_integer() and (label < 0 or label == 255):
-            fix = f"If it marks padding or void samples, pass ignore={label:g}."
-        elif x.ndim > 2:
+        fix = f" Number them with the integers 0 to {classes - 1}."
+        if x.ndim > 1 and x.shape[-1] > 1:
             fix += " If they are on axis 1 of y_pred, use np.moveaxis(y_pred, 1, -1)."
-        return blame(name, x, wrong, f"y_pred has {classes} classes. {fix}")
+        fix = _padding(name, x[first(wrong)]) or fix
+        return blame(name, x, wrong, f"y_pred has {classes} classes.{fix}")
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         """Draw class indices, one a row."""

@@ -110,16 +110,19 @@ class Job:
 
     def count(self, y: Array, weights: Array | None, samples: Shape) -> None:
         """Add up the samples by weight, in a unit near the largest so that it cannot overflow."""
+        pieces = blocks.cut(samples, blocks.ENTRIES * math.prod(samples) // y.size)
+
+        def shares(block: blocks.Index) -> Any:
+            share = 1.0 if weights is None else weights[block]
+            if self.ignore is None:
+                return share
+            return share * counted(y[block], self.ignore, y.ndim - len(samples))
+
         if weights is not None:  # a power of 2 divides exactly
-            self.unit = 2.0 ** min(math.frexp(weights.max())[1], 1023)
-        self.divisor = 0.0
-        for block in blocks.cut(samples, blocks.ENTRIES * math.prod(samples) // y.size):
-            shares: Any = 1.0
-            if weights is not None:
-                shares = np.divide(weights[block], self.unit, dtype=FLOAT)
-            if self.ignore is not None:
-                shares = shares * counted(y[block], self.ignore, y.ndim - len(samples))
-            self.divisor += float(total(shares))
+            largest = max(shares(block).max() for block in pieces)
+            self.unit = 2.0 ** min(math.frexp(largest)[1], 1023)
+        parts = (np.divide(shares(block), self.unit, dtype=FLOAT) for block in pieces)
+        self.divisor = float(sum(map(total, parts)))
         if not self.divisor:
             raise ValueError(
                 f"Every sample{' of positive weight' * (weights is not None)} has the ignored "
@@ -172,7 +175,7 @@ class Job:
 
     def _require_no_axes(self, y: Array, z: Array) -> None:
         """Dropping entries flattens them, which must not change what the formula means."""
-        with contextlib.suppress(np.exceptions.AxisError):
+        with contextlib.suppress(IndexError, ValueError):  # such as an axis that is not there
             row = self._apply(y[None], z[None], FLOAT)
             column = self._apply(y[:, None], z[:, None], FLOAT)
             if np.allclose(row, column.T, rtol=1e-9, atol=0, equal_nan=True):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import datetime
 import math
+import numbers
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -18,8 +19,10 @@ Numbers: TypeAlias = Any  # a number, a list, an array, a pandas object, a CPU t
 
 
 def place(name: str, index: Any) -> str:
-    """Spell a position as the caller would write it: y_pred[2, 0]."""
-    return f"{name}[{', '.join(str(i) for i in index)}]" if len(index) else name
+    """Spell a position as the caller would write it: y_pred[2, 0]. `name` may be a row's place."""
+    if not len(index):
+        return name
+    return f"{name}[{', '.join(str(i) for i in index)}]".replace("][", ", ")
 
 
 def first(flags: Any) -> tuple[Any, ...]:
@@ -46,32 +49,42 @@ def _as_array(data: Numbers, name: str, column: tuple[int, ...] = ()) -> Array:
     if hasattr(kind, "detach"):  # a tensor, which may record gradients
         data = data.detach()
         data = data.float() if str(data.dtype) == "torch.bfloat16" else data
-    elif hasattr(kind, "recordmask") and np.ma.is_masked(data):
-        raise ValueError(f"{place(name, first(data.mask))} is masked. Drop or fill it.")
+    elif hasattr(kind, "as_py"):  # one Arrow value. NumPy would read the bytes of its text
+        data = data.as_py()
     elif hasattr(kind, "to_pylist") and hasattr(kind, "null_count") and data.null_count:  # Arrow
         where = place(name, first(data.is_null()) + column)
         raise ValueError(f"{where} is missing. Drop or fill it.")
     elif hasattr(kind, "columns") and hasattr(kind, "shape") and all(data.shape):
         return _from_table(data, name)
-    elif isinstance(data, list | tuple) and _holds_containers(data):
-        data = [_as_array(item, place(name, [i])) for i, item in enumerate(data)]
+    elif hasattr(kind, "struct") and type(getattr(data, "dtype", None)).__name__ == "Struct":
+        return _as_array(data.struct.unnest(), name)  # a polars table, packed into one column
+    elif isinstance(data, list | tuple) and not _is_plain(data):
+        return _from_rows(data, name)
     try:
-        array = np.asarray(data)
+        array = np.asanyarray(data)
     except (TypeError, ValueError, RuntimeError) as error:
         raise ValueError(
             f"{name} is not an array of numbers. Give every row the same length, and keep "
             f"tensors on the CPU. ({error})"
         ) from None
-    # One string in a list turns its neighbours into text too, and the blame would fall on them.
-    return np.asarray(data, dtype=object) if array.dtype.kind in "USc" else array
+    if type(array) is not np.ndarray and not array.dtype.names and np.ma.is_masked(array):
+        raise ValueError(f"{place(name, first(np.ma.getmask(array)))} is masked. Drop or fill it.")
+    if array.dtype.kind not in "fiub" and isinstance(data, list | tuple):
+        return _from_rows(data, name)
+    return np.asarray(array)
 
 
-def _holds_containers(items: Any) -> bool:
-    """Whether a list, or the first list in it, holds things that need the care given above."""
-    marks = ("detach", "recordmask", "to_pylist", "columns")
-    if any(hasattr(kind, mark) for kind in set(map(type, items)) for mark in marks):
-        return True
-    return bool(items) and isinstance(items[0], list | tuple) and _holds_containers(items[0])
+def _is_plain(items: Any) -> bool:
+    """Whether a list, and the first list in it, hold nothing that needs the care given above."""
+    kinds = set(map(type, items)) - {float, int, list, tuple, np.ndarray}
+    if not all(issubclass(kind, numbers.Number | np.generic) for kind in kinds):
+        return False
+    return not (items and isinstance(items[0], list | tuple)) or _is_plain(items[0])
+
+
+def _from_rows(rows: Any, name: str) -> Array:
+    """Read each item alone. Together, one text makes all text, and a date may become a number."""
+    return _as_array([as_numbers(row, place(name, [i])) for i, row in enumerate(rows)], name)
 
 
 def _from_table(table: Any, name: str) -> Array:
@@ -105,6 +118,10 @@ def _from_objects(array: Array, name: str, column: tuple[int, ...] = ()) -> Arra
             fault = "a date or a duration. Convert it to a number in a unit of your choice"
         elif isinstance(item, list | tuple | np.ndarray):
             fault = "a row of its own. Join the rows into one array with np.stack"
+        elif isinstance(item, np.void):
+            fault = "a record. Pass one field, or join the fields with np.column_stack"
+        elif hasattr(item, "toarray"):
+            fault = "sparse. Make it dense with .toarray()"
         elif item is None or type(item).__name__ in ("NAType", "NaTType", "MaskedConstant"):
             fault = "missing. Drop or fill it"
         else:

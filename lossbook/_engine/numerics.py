@@ -61,8 +61,8 @@ def dot(y: Array, x: Array) -> Any:
 
 def times_exp(a: Array, x: Array) -> Any:
     """a · e^x, which may be in range although e^x is not."""
-    root = np.exp(x / 2)
-    return times(times(a, root), root)
+    root = np.exp(x.clip(-2800.0, 2800.0) / 4)  # neither 0 nor ∞, so no 0 · ∞ arises
+    return a * root * root * root * root
 
 
 def box_cox(r: Array, a: float) -> Any:

@@ -65,8 +65,10 @@ def _rows(y: Array, z: Array, numbers: bool, rows: bool) -> Paired:
 
 def _classes_first(y: Array, z: Array) -> bool:
     """Whether the shapes would fit, were the classes on axis 1 as they are in PyTorch."""
-    samples = (*z.shape[:1], *z.shape[2:])
-    return z.ndim > 2 and y.shape in (samples, (*samples, z.shape[1]), (len(z), 1, *z.shape[2:]))
+    if z.ndim < 3 or z.shape[1] == 1:
+        return False
+    n, classes, *rest = z.shape
+    return y.shape in ((n, *rest), (n, *rest, classes), (n, 1, *rest))
 
 
 def _masks(y: Array, z: Array) -> Paired:

@@ -45,10 +45,14 @@ class Loss:
     """Whether each sample's loss depends on that sample alone. Only then is a large input worked
     through in blocks. Declare it as `class Mine(lb.Loss, separable=True)`. It is not inherited."""
 
-    def __init_subclass__(cls, separable: bool = False) -> None:
+    def __init_subclass__(cls, separable: bool = False, **options: Any) -> None:
+        super().__init_subclass__(**options)
         cls.separable = vars(cls).get("separable", separable)
-        if vars(cls).keys() & {"value", "slope"} and "curvature" not in vars(cls):
-            cls.curvature = Loss.curvature  # type: ignore[method-assign]  # the parent's is stale
+        # A curvature from further up than the value or the slope belongs to another formula.
+        formulas = {"value", "slope", "curvature"}
+        nearest = next(vars(kind) for kind in cls.__mro__ if vars(kind).keys() & formulas)
+        if "curvature" not in nearest:
+            cls.curvature = Loss.curvature  # type: ignore[method-assign]
 
     def value(self, y: Array, prediction: Array, /) -> Any:
         """The formula: the loss ℓ of each sample."""
@@ -146,7 +150,7 @@ class Loss:
         return f"{kind}({', '.join(shown)})"
 
     # What libraries that expect a function call it, as `sklearn.metrics.make_scorer` does.
-    __name__: Any = name
+    __name__: Any = property(lambda self: self.name)
 
     def require(self, parameter: str, rule: str, holds: Callable[[float], bool]) -> None:
         """In `__post_init__`, refuse a parameter that breaks a rule, and store it as a float."""

@@ -47,27 +47,29 @@ class Focal(Loss, separable=True):
 
     def slope(self, y: Array, prediction: Array) -> Array:
         loss = self.cross_entropy.value(y, prediction)
-        return self._chain(y, self._rise(loss), self.cross_entropy.slope(y, prediction))
+        rise = self.alpha_t(y, prediction) * self._rise(loss)
+        return self._chain(rise, self.cross_entropy.slope(y, prediction))
 
     def curvature(self, y: Array, prediction: Array) -> Array:
-        inner, gamma = self.cross_entropy, self.gamma
-        loss, slope = inner.value(y, prediction), inner.slope(y, prediction)
+        # By the chain rule it is α_t (rise · ℓ″ + bend · (1 − p_t)^(γ−1) · ℓ′²).
+        inner, gamma, alpha = self.cross_entropy, self.gamma, self.alpha_t(y, prediction)
+        loss = inner.value(y, prediction)
         bend = times(gamma * np.exp(-loss), 2 + (gamma - 1) * x_over_expm1(loss) - loss)
-        bend = times(bend, np.abs(np.expm1(-loss)) ** (gamma - 1))  # the derivative of the rise
-        through_slope = times(self._chain(y, bend, slope), slope)
-        return through_slope + self._chain(y, self._rise(loss), inner.curvature(y, prediction))
+        root = np.abs(np.expm1(-loss)) ** ((gamma - 1) / 2)  # the whole power may overflow
+        first = self._chain(alpha * self._rise(loss), inner.curvature(y, prediction))
+        second = self._chain(alpha * bend, self._chain(root, inner.slope(y, prediction)) ** 2)
+        return np.where(np.isinf(first), first, first + second)  # as p_t → 0, the first wins
 
     def _rise(self, loss: Array) -> Array:
         """The derivative of (1 − p_t)^γ ℓ with respect to ℓ."""
         ratio = x_over_expm1(loss)  # ℓ / (e^ℓ − 1): 1 at ℓ = 0, and 0 at ∞
         return (-np.expm1(-loss)) ** self.gamma * (1 + self.gamma * ratio)
 
-    def _chain(self, y: Array, outer: Array, inner: Array) -> Array:
-        """α_t × a derivative for each sample × one for each entry. A factor of 0 wins."""
-        factor = times(self.alpha_t(y, inner), outer)
-        factor = factor[:, None] if self.per_class else factor
-        product = factor * inner
-        return product if finite(product) else np.where((factor == 0) | (inner == 0), 0, product)
+    def _chain(self, outer: Array, inner: Array) -> Array:
+        """A number for each sample × one for each entry. A factor of 0 wins."""
+        outer = outer[:, None] if self.per_class else outer
+        product = outer * inner
+        return product if finite(product) else np.where((outer == 0) | (inner == 0), 0, product)
 
     def alpha_t(self, y: Array, prediction: Array) -> Any:
         """The weight of each sample's true class."""

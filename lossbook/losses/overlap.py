@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from .._engine.domains import Probabilities
 from .._engine.inputs import Array
-from .._engine.numerics import dot, over, times
+from .._engine.numerics import dot
 from .base import Loss
 
 
@@ -29,22 +29,21 @@ class Tversky(Loss, separable=True):
         for parameter in ("alpha", "beta", "smooth"):
             self.require(parameter, "at least 0", lambda number: number >= 0)
 
-    def counts(self, y: Array, p: Array) -> tuple[Array, Array]:
-        """The two sums in ℓ = 1 − right / (right + wrong)."""
+    def counts(self, y: Array, p: Array) -> tuple[Array, Array, Array]:
+        """The sums in ℓ = 1 − right / total = wrong / total."""
         tp, fp, fn = dot(y, p), dot(1 - y, p), dot(y, 1 - p)
-        return 2 * tp + self.smooth, 2 * self.alpha * fp + 2 * self.beta * fn
+        right, wrong = 2 * tp + self.smooth, 2 * self.alpha * fp + 2 * self.beta * fn
+        total = right + wrong
+        return right, wrong, total + (total == 0)  # so that 0 / 0 is 0
 
     def value(self, y: Array, p: Array) -> Array:
-        right, wrong = self.counts(y, p)
-        return over(wrong, right + wrong)
+        _, wrong, total = self.counts(y, p)
+        return wrong / total
 
     def slope(self, y: Array, p: Array) -> Array:
-        right, wrong = (count[:, None] for count in self.counts(y, p))
-        total = right + wrong
-        right, wrong = over(right, total), over(wrong, total)
-        # By the quotient rule, as ∂right/∂p = 2y and ∂wrong/∂p = 2α (1 − y) − 2β y.
-        rise, fall = 2 * self.alpha * right, 2 * self.beta * right + 2 * wrong
-        return times(1 - y, over(rise, total)) - times(y, over(fall, total))
+        right, wrong, total = (count[:, None] for count in self.counts(y, p))
+        d_right, d_wrong = 2 * y, 2 * self.alpha * (1 - y) - 2 * self.beta * y
+        return (right / total * d_wrong - wrong / total * d_right) / total  # the quotient rule
 
 
 @dataclass(frozen=True)
