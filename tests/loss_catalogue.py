@@ -44,20 +44,37 @@ BUILT_IN = [
     lb.Huber(0.7),
     lb.Quantile(0.8),
     *(focal(loss, 1.5) for loss in CROSS_ENTROPIES),
+    *(lb.Tweedie(power) for power in (1, 1 + 1e-9, 1.5, 2 - 1e-9, 2)),
+    lb.Dice(),
+    lb.Dice(smooth=0),
+    lb.Tversky(0.3, 0.9, 0.5),
 ]
 LOSSES = [*BUILT_IN, Poisson(), Brier()]
 CLASS_LOSSES = [loss for loss in LOSSES if loss.per_class]
-ENTRY_LOSSES = [loss for loss in LOSSES if not loss.per_class]
+ENTRY_LOSSES = [loss for loss in LOSSES if not loss.sample_shape]
+MASK_LOSSES = [loss for loss in LOSSES if loss.sample_shape == (...,)]
 
 
 def each(losses):
     return pytest.mark.parametrize("loss", losses, ids=lambda loss: loss.name)
 
 
+def calls(loss):
+    """The loss, its gradient, and its hessian if it has one."""
+    return [loss, loss.grad] + [loss.hessian] * (type(loss).curvature is not lb.Loss.curvature)
+
+
 def draw(loss, n=6, seed=0, shape=None):
-    rng = np.random.default_rng(seed)
-    shape = shape or ((n, 3) if loss.per_class else (n,))
-    return loss.truth.sample(rng, shape), loss.prediction.sample(rng, shape)
+    """Valid input of n samples, or of samples laid out in this shape."""
+    rng, samples = np.random.default_rng(seed), shape or (n,)
+    shape = samples + {("K",): (3,), (...,): (4,)}.get(loss.sample_shape, loss.sample_shape)
+    truth = loss.truth.sample(rng, samples if loss is lb.gaussian_nll else shape)
+    return truth, loss.prediction.sample(rng, shape)
+
+
+def refused(*parts):
+    """Expect a ValueError whose message holds these parts, in order."""
+    return pytest.raises(ValueError, match=".*".join(map(re.escape, parts)))
 
 
 def assert_close(actual, expected, rtol=1e-13, atol=0.0):

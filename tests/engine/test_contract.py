@@ -16,6 +16,7 @@ from loss_catalogue import (
     LOSSES,
     Poisson,
     assert_close,
+    calls,
     draw,
     each,
 )
@@ -57,7 +58,7 @@ def test_any_form_gives_the_same_result_and_is_left_unchanged(loss):
     for name, form in FORMS.items():
         y, z, weights = given = [form(x) for x in clean]
         before = copy.deepcopy(given)
-        for call in (loss, loss.grad):
+        for call in calls(loss):
             expected = call(*clean[:2], weights=clean[2])
             assert_close(call(y, z, weights=weights), expected, atol=1e-16)
         assert all(np.array_equal(*pair) for pair in zip(given, before, strict=True)), name
@@ -108,9 +109,11 @@ def test_reductions(loss):
     assert_close(loss(y, z, reduction="sum"), each_loss.sum())
     assert_close(loss(y, z, weights=weights), each_loss @ weights / 7.5)
     assert_close(loss(y, z, weights=weights, reduction="none"), each_loss * weights)
-    assert_close(loss.grad(y, z), each_slope / 6)
-    assert_close(loss.grad(y, z, weights=weights, reduction="none"), (each_slope.T * weights).T)
-    assert_close(loss.grad(y, z, weights=weights), (each_slope.T * weights).T / 7.5)
+    for call in calls(loss)[1:]:
+        entries = call(y, z, reduction="none")
+        assert_close(call(y, z), entries / 6)
+        assert_close(call(y, z, weights=weights, reduction="none"), (entries.T * weights).T)
+        assert_close(call(y, z, weights=weights), (entries.T * weights).T / 7.5)
 
 
 @each(ENTRY_LOSSES)
@@ -132,7 +135,7 @@ def test_a_scalar_pairs_with_every_entry(loss):
     assert_close(loss.grad(y[0], z), loss.grad(same_y, z))
     assert_close(loss.grad(y, z[0]), loss.grad(y, same_z).sum(), atol=1e-15)
     assert_close(loss.grad(y, z[0], reduction="none"), loss.grad(y, same_z, reduction="none"))
-    for call in (loss, loss.grad):
+    for call in calls(loss):
         assert_close(call(y[0], z[0], reduction="none"), call(y, z, reduction="none")[0])
 
 
@@ -177,7 +180,7 @@ def test_a_low_precision_softmax_sums_to_one_closely_enough(kind, classes):
 @each(LOSSES)
 def test_no_negative_zero_is_ever_printed(loss):
     y, z = draw(loss, 40)
-    for call in (loss, loss.grad):
+    for call in calls(loss):
         result = call(y, z, weights=np.arange(40) % 2, reduction="none")
         assert not np.signbit(result[result == 0]).any()
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from loss_catalogue import BCE, CCE_LOGITS, LOSSES, assert_close, draw, each
+from loss_catalogue import BCE, CCE_LOGITS, LOSSES, assert_close, calls, draw, each
 
 import lossbook as lb
 from lossbook._engine import blocks
@@ -18,7 +18,7 @@ from lossbook._engine import blocks
 def every_result(loss, y, z):
     return [
         call(y, z, weights=weights, reduction=reduction)
-        for call in (loss, loss.grad)
+        for call in calls(loss)
         for weights in (None, np.arange(len(z)) % 4 + 0.5)
         for reduction in ("mean", "sum", "none")
     ]
@@ -26,12 +26,11 @@ def every_result(loss, y, z):
 
 @each(LOSSES)
 def test_blocks_and_threads_do_not_change_the_result(loss, request, monkeypatch):
-    shapes = [(23, 3)] if loss.per_class else [(23,), (9, 2), (2, 3, 10)]
-    samples = [draw(loss, shape=shape) for shape in shapes]
+    samples = [draw(loss, shape=shape) for shape in [(23,), (9, 2), (2, 2, 9)]]
     whole = [result for sample in samples for result in every_result(loss, *sample)]
     request.getfixturevalue("small_blocks")
     shared = [result for sample in samples for result in every_result(loss, *sample)]
-    monkeypatch.setattr(blocks, "SECOND_THREAD", False)
+    monkeypatch.setattr(blocks, "_second_thread", lambda process: None)
     alone = [result for sample in samples for result in every_result(loss, *sample)]
     for a, b, c in zip(whole, shared, alone, strict=True):
         assert_close(b, a, atol=1e-15)
@@ -42,7 +41,7 @@ def test_the_second_thread_is_silent_and_its_errors_reach_the_caller(small_block
     both = threading.Barrier(2, timeout=60)
     caller = threading.current_thread()
 
-    class Failing(lb.Loss):
+    class Failing(lb.Loss, separable=True):
         def value(self, y, z):
             both.wait()
             return np.log(y)
@@ -54,6 +53,34 @@ def test_the_second_thread_is_silent_and_its_errors_reach_the_caller(small_block
     assert Failing()(0, np.zeros(14)) == -np.inf
     with pytest.raises(KeyError, match="in the second thread"):
         Failing().grad(0, np.zeros(14))
+
+
+def test_nothing_is_kept_where_threads_cannot_start():
+    code = """
+import threading, weakref, numpy as np, lossbook as lb
+def start(self): raise RuntimeError("can't start new thread")
+threading.Thread.start = start
+for _ in range(3):
+    z = np.ones(400_000)
+    print(lb.mse(0, z), lb.mse.grad(0, z, reduction="sum").mean())
+    z = weakref.ref(z)
+    assert z() is None
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert (done.stdout.split(), done.stderr) == (["1.0", "2.0"] * 3, "")
+
+
+def test_padded_logits_over_a_vocabulary_take_under_64_mb():
+    z = np.broadcast_to(np.float32(0), (8, 512, 50257))
+    y = np.where(np.arange(512) < 10 * np.arange(1, 9)[:, None], 7, -100)
+    tracemalloc.start()
+    value = CCE_LOGITS(y, z, ignore=-100, weights=np.arange(8))
+    with pytest.raises(ValueError, match="ignore=-100"):
+        CCE_LOGITS(y, z)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_close(value, np.log(50257))
+    assert peak < 64e6
 
 
 def test_the_first_fault_is_named_by_its_place_in_the_whole_array(small_blocks):
@@ -93,6 +120,7 @@ if hasattr(os, "fork"):
         (lb.log_cosh, (2, 5 * 10**6), "f4"),
         (lb.Focal(BCE, 1.5, 0.25), (10**7,), "f8"),
         (CCE_LOGITS, (5 * 10**6, 2), "f8"),
+        (lb.Dice(), (100, 10**5), "f4"),
         (lb.kl_divergence, (10**4, 1000), "f8"),
     ],
 )

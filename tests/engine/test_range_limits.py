@@ -5,7 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from loss_catalogue import BCE, CCE_LOGITS, LOSSES, assert_close, draw, each
+from loss_catalogue import (
+    BCE,
+    CCE_LOGITS,
+    CROSS_ENTROPIES,
+    LOSSES,
+    Poisson,
+    assert_close,
+    calls,
+    draw,
+    each,
+    focal,
+)
 from scipy.special import gammaln
 
 import lossbook as lb
@@ -57,26 +68,40 @@ def test_an_underflow_that_a_weight_undoes(has_range):
 def test_the_mean_ignores_the_scale_of_the_weights(has_range, loss, scale):
     y, z = draw(loss)
     weights = np.array([1, 2, 0, 7, 8, 3.0])
-    for call in (loss, loss.grad):
+    for call in calls(loss):
         assert_close(call(y, z, weights=weights * scale), call(y, z, weights=weights))
 
 
-@each(LOSSES)
+@each([*LOSSES, *(focal(loss, gamma) for loss in CROSS_ENTROPIES for gamma in (0, 0.01, 1, 5))])
 def test_extreme_input_gives_no_nan(has_range, loss):
     if loss.on_probabilities:
-        z = np.array([0.0, -0.0, 5e-324, 1e-310, 0.5, 1.0])
-        z = np.stack([z, 1 - z, 0 * z], axis=1) if loss.per_class else z
+        z = np.array([0.0, -0.0, 5e-324, 1e-310, 1e-307, 1e-200, 0.5, 1.0])
+        rows = np.stack([z, 1 - z, 0 * z], axis=1) if loss.per_class else np.tile(z, (4, 1)).T
     else:
-        z = np.array([-1.7e308, -1e200, -800, 5e-324, 800, 1e200, 1.7e308])
-        z = np.stack([z, -z, z], axis=1) if loss.per_class else z
-    if type(loss).__name__ == "Poisson":
+        z = np.array([-1.7e308, -1e200, -800, -720, 5e-324, 720, 800, 1e200, 1.7e308])
+        rows = np.stack([z, -z, z], axis=1)
+    if loss is lb.gaussian_nll:
+        rows = np.stack(np.meshgrid(z, z), axis=-1).reshape(-1, 2)
+    z = rows if loss.sample_shape else z
+    if isinstance(loss, Poisson):
         z = z[1:-1]  # a reader's own formula may subtract one infinity from another
-    for seed in range(8):
-        y, _ = draw(loss, len(z), seed)
-        for call in (loss, loss.grad):
+    truths = [draw(loss, len(z), seed)[0] for seed in range(8)]
+    if isinstance(loss.truth, lb.Interval) and not isinstance(loss, Poisson):
+        ends = [loss.truth.low, 1e-300, loss.truth.high]
+        truths += [np.full(truths[0].shape, end) for end in ends]
+    for y in truths:
+        for call in calls(loss):
             for weights in (None, np.arange(len(z)) % 2):
                 assert not np.isnan(call(y, z, weights=weights, reduction="none")).any()
                 assert not np.isnan(call(y, z, weights=weights)).any()
+
+
+def test_the_weight_of_an_ignored_sample_sets_no_scale(has_range):
+    assert_close(lb.mae([0, -1], [3, 3], weights=[1e-200, 1e200], ignore=-1), 3.0)
+
+
+def test_a_focal_curvature_that_underflows_is_not_infinite(has_range):
+    assert abs(lb.Focal(CCE_LOGITS, 0.01).hessian(0, [720, 0])).max() < 1e-300
 
 
 def test_a_formula_that_cannot_take_long_doubles():

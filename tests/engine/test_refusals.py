@@ -1,20 +1,25 @@
 """Bad input gets a ValueError that names the argument, the place and the fix."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
-from loss_catalogue import BCE, BCE_LOGITS, CCE, CCE_LOGITS, LOSSES, Poisson, draw, each
+from loss_catalogue import (
+    BCE,
+    BCE_LOGITS,
+    CCE,
+    CCE_LOGITS,
+    LOSSES,
+    Poisson,
+    calls,
+    draw,
+    each,
+    refused,
+)
 
 import lossbook as lb
 
 inf, nan = np.inf, np.nan
 HALVES = [[0.5, 0.5], [0.5, 0.5]]
-
-
-def refused(*parts):
-    return pytest.raises(ValueError, match=".*".join(map(re.escape, parts)))
 
 
 @each(LOSSES)
@@ -29,7 +34,7 @@ def test_nan_and_infinity_are_found_even_in_a_row_of_weight_0(loss, n):
             spoilt = x.astype(float)
             spoilt[(n - 2, 1)[: x.ndim]] = bad
             where = f"{name}[{n - 2}{', 1' * (x.ndim - 1)}] is {'NaN' if bad is nan else bad}"
-            for call in (loss, loss.grad):
+            for call in calls(loss):
                 with refused(where):
                     call(**{**clean, name: spoilt}, weights=weights)
 
@@ -53,7 +58,7 @@ def test_mismatched_shapes(loss):
         (pd.Series([1, None], dtype="category"), "[1] is NaN"),
         (np.ma.array([1, 2], mask=[0, 1]), "[1] is masked"),
         ([1, np.ma.masked], "[1] is masked"),
-        ([np.ma.array([1]), np.ma.array([2], mask=True)], "[1][0] is masked"),
+        ([np.ma.array([1]), np.ma.array([2], mask=True)], "[1, 0] is masked"),
         ([1, "2"], "[1] is the text '2'"),
         ("12", " is the text '12'"),
         (np.array([b"1", b"2"]), "[0] is the text"),
@@ -110,7 +115,7 @@ def test_things_that_are_not_real_numbers(data, message):
         (CCE, [[1, 0], [1, 1]], HALVES, ["y_true[1] sums to 2"]),
         (CCE_LOGITS, [0, 0], [[1], [2]], ["y_pred has shape (2, 1)", "binary loss"]),
         (CCE_LOGITS, 0, 1.0, ["y_pred has shape ()"]),
-        (CCE_LOGITS, [0, 1], np.ones((2, 2, 2)), ["y_pred has shape (2, 2, 2)", "(n, K)"]),
+        (CCE_LOGITS, [0, 1], np.ones((2, 2, 2)), ["y_pred has shape (2, 2, 2)", "sample: (2, 2)"]),
         (CCE_LOGITS, [0, 1], [[0, -inf], [-inf, -inf]], ["y_pred[1] has every class masked"]),
         (lb.multiclass_hinge, HALVES, HALVES, ["y_true[0, 0] is 0.5", "hard labels"]),
         (lb.kl_divergence, [0, 1], HALVES, ["y_true has shape (2,)"]),
@@ -119,11 +124,23 @@ def test_things_that_are_not_real_numbers(data, message):
         (lb.Focal(BCE), 1, -2, ["use Focal(binary_cross_entropy_with_logits, gamma=2.0"]),
         (lb.Focal(CCE), HALVES, HALVES, ["y_true[0, 0] is 0.5", "hard labels"]),
         (lb.Focal(CCE, 2, [1, 2, 3]), [0, 1], HALVES, ["alpha has 3 weights", "2 classes"]),
+        (lb.poisson, [2, -1], [0, 0], ["y_true[1] is -1", "at least 0"]),
+        (lb.Tweedie(2), [2, 0], [0, 0], ["y_true[1] is 0", "above 0"]),
+        (lb.gaussian_nll, [1, 2, 3], [1, 2, 3], ["(3,)", "2 numbers a sample", "np.stack"]),
+        (lb.gaussian_nll, HALVES, HALVES, ["one number a sample: (2,)"]),
+        (lb.Dice(), [[1], [0]], [[1], [0]], ["(2, 1)", "a flat array"]),
+        (lb.Dice(), 1, 0.5, ["y_pred has shape ()"]),
+        (lb.Dice(), [0, 255], [1, 1], ["y_true[1] is 255", "divide by 255", "ignore=255"]),
+        (lb.Dice(), [0, 1], [1, 2], ["y_pred[1] is 2", "[0, 1]"]),
+        (lb.mse, [0, nan], [1, 2], ["y_true[1] is NaN", "ignore=np.nan"]),
+        (CCE, [0, -100], HALVES, ["y_true[1] is -100", "ignore=-100"]),
+        (CCE, [[1, 0], [0, 0]], HALVES, ["y_true[1] sums to 0", "ignore=-100"]),
+        (CCE_LOGITS, [[0]], [[[1]]], ["y_pred has shape (1, 1, 1)", "binary loss"]),
         (Poisson(), [2, -1], [0, 0], ["y_true[1] is -1", "at least 0"]),
     ],
 )
 def test_input_outside_a_losss_domain(loss, y, z, parts):
-    for call in (loss, loss.grad):
+    for call in calls(loss):
         with refused(*parts):
             call(y, z)
 
@@ -136,7 +153,7 @@ def test_input_outside_a_losss_domain(loss, y, z, parts):
         ({"weights": [1, inf]}, "weights[1] is inf"),
         ({"weights": [0, 0], "reduction": "none"}, "weights are all zero"),
         ({"weights": [1, 2, 3]}, "one weight a row: (2,)"),
-        ({"weights": HALVES}, "one weight a row: (2,)"),
+        ({"weights": [[1, 2]]}, "one weight a row: (2,), or one a sample: (2, 2)"),
         ({"weights": 2}, "one weight a row: (2,)"),
         ({"reduction": "batchmean"}, "reduction is 'batchmean'"),
         ({"reduction": None}, "reduction is None"),
@@ -152,6 +169,10 @@ def test_bad_options(options, message):
     [
         (lb.Huber, "delta", [0, -1, inf, nan, "1", None, [1, 2]]),
         (lb.Quantile, "tau", [0, 1, 90, nan]),
+        (lb.Tweedie, "power", [0, 0.99, 2.01, nan, None]),
+        (lb.Dice, "smooth", [-1, inf, nan]),
+        (lambda alpha: lb.Tversky(alpha, 1), "alpha", [-1, inf, nan]),
+        (lambda beta: lb.Tversky(1, beta), "beta", [-1, inf, nan]),
         (lb.Focal, "cross_entropy", [lb.mse, lb.kl_divergence, lb.Focal(BCE), 2.0, np.ones(2)]),
         (lambda gamma: lb.Focal(BCE, gamma), "gamma", [-0.5, inf, nan]),
         (lambda alpha: lb.Focal(BCE, 2, alpha), "alpha", [-0.1, 1.1, nan, [0.25, 0.75]]),

@@ -1,21 +1,23 @@
-"""Every value and gradient against the textbook formula, evaluated by mpmath to 1,100 digits.
+"""Every value, slope and curvature against the textbook formula, by mpmath to 1,350 digits.
 
-The true gradient is a central difference of that formula, so it owes nothing to our derivations.
+The true derivatives are central differences of that formula, and owe nothing to our derivations.
 """
 
 import functools
 import itertools
+import math
 import sys
 
 import mpmath
 import numpy as np
 import pytest
-from loss_catalogue import BUILT_IN, CROSS_ENTROPIES, each, focal
+from loss_catalogue import BUILT_IN, CROSS_ENTROPIES, MASK_LOSSES, calls, each, focal
+from scipy.optimize import brentq
 
 import lossbook as lb
 
 mp = mpmath.mp.clone()
-mp.dps = 1100
+mp.dps = 1350
 exp, log = functools.cache(mp.exp), functools.cache(mp.log)
 STEP = mp.mpf(10) ** -345
 TINY, HUGE, EPSILON = sys.float_info.min, sys.float_info.max, sys.float_info.epsilon
@@ -35,6 +37,7 @@ LOGIT_ROWS = [
 ]
 PROBABILITY_ROWS = [[p, (1 - p) / 4, (1 - p) * 3 / 4] for p in PROBABILITIES]
 SOFT_ROWS = [[0.25, 0.0, 0.75], [0.9, 0.05, 0.05], [1.0, 1e-30, 1e-200], [0.0, 1.0, 0.0]]
+TWEEDIES = [loss for loss in BUILT_IN if isinstance(loss, lb.Tweedie)]
 
 
 def sigmoid(z):
@@ -67,7 +70,20 @@ def textbook(loss, y, z):
         return r**2 / 2 if r <= delta else delta * (r - delta / 2)
     if isinstance(loss, lb.Quantile):
         return loss.tau * (y - z) if z < y else (1 - mp.mpf(loss.tau)) * (z - y)
+    if isinstance(loss, lb.Tweedie):
+        p = mp.mpf(loss.power)
+        if p == 1:
+            return exp(z) - y - (y * (z - log(y)) if y else 0)
+        if p == 2:
+            return z - log(y) + y * exp(-z) - 1
+        least = exp((2 - p) * log(y)) / ((1 - p) * (2 - p)) if y else 0
+        return least - y * exp((1 - p) * z) / (1 - p) + exp((2 - p) * z) / (2 - p)
+    if isinstance(loss, lb.Tversky):
+        tp = mp.fdot(y, z)
+        errors = loss.alpha * (sum(z) - tp) + loss.beta * (sum(y) - tp)
+        return 1 - (2 * tp + loss.smooth) / (2 * tp + 2 * errors + loss.smooth)
     return {
+        lb.gaussian_nll: lambda: ((z[0] - y) * exp(-z[1])) ** 2 / 2 + z[1] + log(2 * mp.pi) / 2,
         lb.mse: lambda: (z - y) ** 2,
         lb.mae: lambda: abs(z - y),
         lb.log_cosh: lambda: log(mp.cosh(z - y)),
@@ -83,19 +99,23 @@ def textbook(loss, y, z):
 
 
 def exact(loss, y, z):
-    """The true value, and the true slope for each entry of z."""
-    if not loss.per_class:
-        y, z = mp.mpf(y), mp.mpf(z)
-        rise = textbook(loss, y, z + STEP) - textbook(loss, y, z - STEP)
-        return textbook(loss, y, z), [rise / (2 * STEP)]
-    y = [mp.mpf(a) for a in (np.eye(len(z))[y] if isinstance(y, int) else y)]
-    z = [mp.mpf(score) for score in z]
+    """The true value, and the true slope and curvature for each entry of z."""
+    y = np.eye(len(z))[y] if loss.per_class and isinstance(y, int) else y
+    y = [mp.mpf(a) for a in y] if np.ndim(y) else mp.mpf(y)
+    z = [mp.mpf(float(score)) for score in np.ravel(z)]
 
     def moved(k, step):
-        return textbook(loss, y, [*z[:k], z[k] + step, *z[k + 1 :]])
+        point = [*z[:k], z[k] + step, *z[k + 1 :]]
+        return textbook(loss, y, point if loss.sample_shape else point[0])
 
-    slopes = [(moved(k, STEP) - moved(k, -STEP)) / (2 * STEP) for k in range(len(z))]
-    return textbook(loss, y, z), slopes
+    value = moved(0, 0)
+    slopes, curvatures = [], []
+    for k, score in enumerate(z):
+        step = STEP * max(1, abs(score))
+        up, down = moved(k, step), moved(k, -step)
+        slopes.append((up - down) / (2 * step))
+        curvatures.append((up - 2 * value + down) / step**2)
+    return [value], slopes, curvatures
 
 
 def assert_exact(actual, truth, where, slack=0.0):
@@ -106,12 +126,12 @@ def assert_exact(actual, truth, where, slack=0.0):
         assert abs(mp.mpf(float(actual)) - truth) <= allowed, (where, actual, float(truth))
 
 
-def assert_sample_exact(loss, y, z, slope_slack=0.0, value_slack=0.0):
-    value, slopes = exact(loss, y, z)
-    assert_exact(loss(y, z), value, ("value", y, z), value_slack)
-    slacks = np.broadcast_to(slope_slack, len(slopes))
-    for actual, slope, slack in zip(np.ravel(loss.grad(y, z)), slopes, slacks, strict=True):
-        assert_exact(actual, slope, ("slope", y, z), float(slack))
+def assert_sample_exact(loss, y, z, slope_slack=0.0, value_slack=0.0, curvature_slack=0.0):
+    slacks = value_slack, slope_slack, curvature_slack
+    for order, (call, truths) in enumerate(zip(calls(loss), exact(loss, y, z), strict=False)):
+        allowed = np.broadcast_to(slacks[order], len(truths))
+        for actual, truth, slack in zip(np.ravel(call(y, z)), truths, allowed, strict=True):
+            assert_exact(actual, truth, ("derivative", order, y, z), mp.mpf(slack))
 
 
 def hard_samples(loss):
@@ -127,10 +147,10 @@ def hard_samples(loss):
 
 @each(
     [
-        *BUILT_IN,
+        *(loss for loss in BUILT_IN if loss not in (*TWEEDIES, *MASK_LOSSES, lb.gaussian_nll)),
         *(lb.Huber(delta) for delta in (1e-200, 1e200)),
         *(lb.Quantile(tau) for tau in (1e-20, 1 - 1e-15)),
-        *(focal(loss, gamma) for loss in CROSS_ENTROPIES for gamma in (0, 0.01, 0.5, 2, 5)),
+        *(focal(loss, gamma) for loss in CROSS_ENTROPIES for gamma in (0, 0.01, 0.5, 1, 2, 5)),
     ]
 )
 def test_within_1e_12_at_the_extremes(loss):
@@ -154,6 +174,53 @@ def test_soft_labels(loss):
         else:
             term = min(y / z, (1 - y) / (1 - z)) if loss.on_probabilities else min(y, 1 - y)
         assert_sample_exact(loss, y, z, [8 * EPSILON * float(t) for t in np.ravel(term)])
+
+
+@each([*TWEEDIES, lb.Tweedie(1 + 2**-52), lb.Tweedie(2 - 2**-52), lb.Tweedie(1.9)])
+def test_tweedie_far_from_and_near_to_a_perfect_prediction(loss):
+    """Near ŷ = y the value and the slope are ill-conditioned: rounding z or log y moves r."""
+    for y in [0.0] * (loss.power < 2) + [1e-300, 1e-8, 0.3, 1.0, 7.0, 1e15, 1e300]:
+        for z in (-1e300, -2e4, -800, -700, -37, -0.5, 0.5, 19.5, 700, 800, 2e4, 1e300):
+            assert_sample_exact(loss, y, z)
+        for r in [0, 1e-15, 1e-8, -1e-5, 1e-3, -0.03, 0.2, -1] * (y > 0):
+            z = math.log(y) + r
+            blur, size = 8 * EPSILON * (1 + abs(z)), mp.mpf(y) ** (2 - loss.power)
+            assert_sample_exact(loss, y, z, blur * size, blur * size * (abs(r) + blur))
+
+
+def test_a_gaussian_of_any_width():
+    for y, mean in [(0.0, 0.0), (0.0, 1e-300), (2.5, -7.1), (1e9, 1e9 + 1e-6), (-1e300, 1e300)]:
+        for log_sigma in (-2e4, -1000, -700, -354, -37, 0.0, 1e-8, 19.5, 354, 700, 1400, 1e300):
+            assert_sample_exact(lb.gaussian_nll, y, [mean, log_sigma])
+
+
+@pytest.mark.parametrize("log_sigma", [-600, -37, -5.5, -0.9189385332046727, 0.3, 600])
+def test_a_gaussian_where_the_value_or_a_slope_crosses_0(log_sigma):
+    """½t² cancels log σ in the value, and t² cancels 1 in the slope for log σ."""
+    for t in (1, math.sqrt(abs(2 * log_sigma + math.log(2 * math.pi)))):
+        z = [t * math.exp(log_sigma), log_sigma]
+        slack = 16 * EPSILON * (1 + abs(log_sigma))
+        assert_sample_exact(lb.gaussian_nll, 0.0, z, [0, 16 * EPSILON], slack)
+
+
+@each([*MASK_LOSSES, lb.Tversky(0, 1, 1e-300), lb.Tversky(1e6, 1e-6, 0), lb.Dice(1e6)])
+def test_overlap(loss):
+    """At a soft label the slope is a difference, and is held to the size of its terms."""
+    masks = [[0, 0, 0], [1, 0, 1], [1, 1, 1], [0.25, 0.5, 1]]
+    predictions = [row for p in PROBABILITIES for row in ([p, p, p], [p, 1e-20, p], [1, p, 1])]
+    for y, p in itertools.product(masks, predictions):
+        with np.errstate(all="ignore"):
+            total = float(loss.counts(np.array([y], float), np.array([p]))[2][0])
+        term = [(0 < a < 1) * (1 + loss.alpha + loss.beta) / total for a in y]
+        assert_sample_exact(loss, y, p, [8 * EPSILON * float(t) for t in term])
+
+
+@pytest.mark.parametrize("gamma", [0.5, 2, 5])
+def test_a_focal_curvature_where_it_crosses_0(gamma):
+    """On logits, focal loss turns concave on the far wrong side. There two terms cancel."""
+    loss = focal(lb.binary_cross_entropy_with_logits, gamma)
+    z = brentq(lambda z: loss.hessian(1, z), -20, 0, xtol=1e-15)
+    assert_sample_exact(loss, 1, z, curvature_slack=8 * EPSILON)
 
 
 @pytest.mark.parametrize("gap", [1e-3, 1e-6, 1e-9, 1e-12, 1e-15])
@@ -183,6 +250,7 @@ def test_many_classes(classes, gap):
     assert_exact(right, log(1 + rest), "right class")
     assert_exact(wrong, gap + log(1 + rest), "wrong class")
     assert_exact(loss.grad([1, 0], z, reduction="sum")[0, 1], -rest / (1 + rest), "slope")
+    assert_exact(loss.hessian(1, z[0])[1], rest / (1 + rest) ** 2, "curvature")
 
 
 @pytest.mark.parametrize("n", [10_000, 1_000_003])

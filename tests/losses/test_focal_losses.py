@@ -43,3 +43,12 @@ def test_parameters_are_copied_and_can_be_replaced():
     focal = lb.Focal(CCE, 2, alpha)
     alpha[0] = 9
     assert replace(focal, gamma=1) == lb.Focal(CCE, 1, (1, 2))
+
+
+@pytest.mark.parametrize(("gamma", "when_right"), [(0, 1), (0.5, inf), (1, 2), (1.5, 0), (5, 0)])
+def test_the_curvature_at_certainty(gamma, when_right):
+    actual = lb.Focal(BCE, gamma).hessian([1, 0, 1, 0], [1, 0, 0, 1], reduction="none")
+    assert_close(actual, [when_right, when_right, inf, inf])
+    assert_close(lb.Focal(CCE, gamma).hessian(0, [1, 0]), [when_right, 0])
+    for y in (0, 1):
+        assert_close(lb.Focal(CCE_LOGITS, gamma).hessian(y, [3, -inf]), [0, 0])

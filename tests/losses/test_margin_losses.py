@@ -32,3 +32,8 @@ def test_multiclass_hinge_sums_over_the_wrong_classes():
 
 def test_multiclass_hinge_keeps_its_margin_beside_huge_scores():
     assert lb.multiclass_hinge(0, [1e20, 1e20]) == 1
+
+
+@each([lb.hinge, lb.squared_hinge])
+def test_no_curvature_at_the_kink(loss):
+    assert loss.hessian(1, 1) == 0

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from loss_catalogue import CLASS_LOSSES, CROSS_ENTROPIES, LOSSES, assert_close, draw, each
+from loss_catalogue import CLASS_LOSSES, CROSS_ENTROPIES, LOSSES, assert_close, calls, draw, each
 
 import lossbook as lb
 
@@ -35,7 +35,7 @@ def test_weights_are_repeated_rows(loss, seed, counts, reduction):
 def test_rows_are_independent_and_their_order_is_irrelevant(loss, seed, order):
     y, z = draw(loss, 7, seed)
     assert_close(loss(y[order], z[order]), loss(y, z), atol=1e-14)
-    for call in (loss, loss.grad):
+    for call in calls(loss):
         alone = [call(y[[i]], z[[i]], reduction="none")[0] for i in order]
         assert_close(alone, call(y, z, reduction="none")[order], atol=1e-15)
 
@@ -71,7 +71,7 @@ def test_focal_at_gamma_0_is_its_cross_entropy(loss, seed):
 @given(seeds)
 def test_one_hot_rows_are_indices(loss, seed):
     y, z = draw(loss, seed=seed)
-    for call in (loss, loss.grad):
+    for call in calls(loss):
         assert_close(call(np.eye(3)[y], z, reduction="none"), call(y, z, reduction="none"))
 
 

@@ -42,3 +42,7 @@ def test_quantile_charges_tau_for_each_unit_too_low():
 @each([lb.mse, lb.mae, lb.log_cosh, lb.Huber(2), lb.Quantile(0.9)])
 def test_a_perfect_prediction_has_no_loss_and_no_slope(loss):
     assert loss(2.5, 2.5) == loss.grad(2.5, 2.5) == 0
+
+
+def test_huber_is_curved_only_between_its_joins():
+    assert_close(lb.Huber(3).hessian(0, [-4, -3, 0, 2.9, 3], reduction="none"), [0, 0, 1, 1, 0])

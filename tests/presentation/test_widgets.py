@@ -1,8 +1,10 @@
 import json
+from unittest import mock
 
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
+from loss_catalogue import BUILT_IN
 
 import lossbook as lb
 from lossbook import plots
@@ -105,7 +107,30 @@ def test_a_bad_slider_is_refused(values, start, cause):
         Slider("x", values, start)
 
 
-def test_every_loss_has_a_colour_and_keeps_it():
+def test_every_public_loss_has_a_colour_of_its_own_in_the_table():
+    kinds = {name: x if isinstance(x, type) else type(x) for name, x in vars(lb).items()}
+    names = {name for name, kind in kinds.items() if issubclass(kind, lb.Loss)} - {"Loss"}
+    assert {name.removesuffix("_with_logits") for name in names} == set(plots.COLOURS)
+    for loss in BUILT_IN:
+        with mock.patch.object(plots, "GREEN", "the colour of an unknown loss"):
+            assert plots.colour(loss) in plots.DARK
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "mse mae Huber log_cosh Quantile",
+        "hinge squared_hinge logistic exponential",
+        "mse mae poisson Tweedie gaussian_nll",
+        "Dice Tversky binary_cross_entropy Focal",
+        "categorical_cross_entropy kl_divergence multiclass_hinge Focal",
+    ],
+)
+def test_losses_that_share_a_figure_differ_in_colour(names):
+    assert len({plots.COLOURS[name] for name in names.split()}) == len(names.split())
+
+
+def test_a_loss_keeps_its_colour():
     assert plots.colour(lb.Huber(1)) == plots.colour(lb.Huber(2))
     assert plots.colour(lb.binary_cross_entropy_with_logits) == plots.TEAL
     assert plots.colour(lb.Focal(lb.binary_cross_entropy_with_logits)) == plots.PINK
