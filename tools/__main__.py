@@ -20,6 +20,7 @@ COMMANDS = {
     "grade": ("mark a folder of submissions", "tools.course.grade", "grading"),
     "refresh": ("run pages again and store their outputs", "tools.notebooks.refresh", ""),
     "benchmark-losses": ("time the losses beside their peers", "tools.benchmarks.losses", "peers"),
+    "benchmark-fit": ("time fit beside scikit-learn", "tools.benchmarks.fit", "peers"),
     "benchmark-book": ("time builds, pages and sliders", "tools.benchmarks.book", ""),
 }
 ENVIRONMENT = ROOT / ".venv"

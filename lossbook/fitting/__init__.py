@@ -1,1 +1,80 @@
-"""How `fit` finds a minimum."""
+"""How `fit` finds a minimum, and the evidence that it has."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from .._engine.inputs import Array
+from ..losses.base import Loss
+from .design import Design
+from .newton import newton
+from .planes import cutting_planes, is_straight
+from .problem import Point, Problem, Rows, typical
+
+TROUBLES = {
+    "minimum": "",
+    "faulty": "the loss's slope is not the derivative of its value, or one is not finite.",
+    "empty class": "the loss keeps falling as the intercept grows, so it has no minimum. That "
+    "happens when a class has no rows. Number the classes from 0, and include some of each.",
+    "tail": "the loss keeps falling as the coefficients grow, so it has no minimum. That happens "
+    "when the classes, or some of them, are separable. Give l2 a positive value.",
+    "saddle": "the loss is not convex, and the descent came to rest on a ridge. Try a convex one.",
+    "stuck": "no minimum was found. Check that the loss has one, or try a larger l2.",
+    "drowned": "some entries of X are over a billion times the rest of their column, which is "
+    "then lost in rounding. If they stand for missing values, drop or fill them.",
+}
+
+
+@np.errstate(all="ignore")
+def solve(
+    loss: Loss, x: Array, truth: Array, shares: Array, l2: float, intercept: bool
+) -> tuple[Array, Array, Array, str]:
+    """The intercepts, the coefficients, the history and what, if anything, went wrong."""
+    rows = Rows(loss, truth)
+    values, slopes = rows.values(rows.zeros), rows.slopes(rows.zeros)
+    if not math.isfinite(values @ shares + np.vdot(slopes, slopes)):
+        raise ValueError(
+            f"{loss.name} or its slope is not finite when every score is 0. Rescale y if it is "
+            "huge, or write the loss so that it takes any real score."
+        )
+    design = Design(x, shares, intercept, l2, typical(slopes**2 / np.abs(values)) if l2 else 1.0)
+    problem, theta = Problem(rows, design), np.zeros((len(slopes), len(design.gram)))
+    start, trouble = Point(problem, theta, rows.zeros), "drowned" if design.drowned else ""
+    straight = is_straight(rows, start)
+    if intercept and not straight and (abs(slopes @ shares) > abs(slopes) @ shares / 2).any():
+        # Most slopes point one way, so first find the best constant. It absorbs any offset in y.
+        constant = Problem(rows, Design(x[:, :0], shares, intercept))
+        best, verdict = newton(constant, Point(constant, theta[:, :1].copy(), rows.zeros), 0.01)
+        theta[:, :1], trouble = best.theta, "empty class" if verdict == "tail" else trouble
+        start = Point(problem, theta, best.scores)
+
+    point, verdict = start, "stuck"
+    for method in (cutting_planes, newton) if straight else (newton, cutting_planes):
+        if verdict == "stuck":
+            point, verdict = method(problem, point)
+    if not (l2 or point.slopes.any()) and _has_underflowed(rows, point):
+        verdict = "tail"
+    tested = type(loss).__module__.startswith("lossbook.")
+    if not (tested or any(_slope_fits_value(point, start, reach) for reach in (1e-3, 1e-8))):
+        trouble = "faulty"
+    history = np.minimum.accumulate([start.value, *problem.history, point.value])
+    return *design.model(point.theta), history, TROUBLES[trouble or verdict]
+
+
+def _has_underflowed(rows: Rows, point: Point) -> bool:
+    """Whether slopes that are all 0 are the far end of a tail, and not a flat floor."""
+    on_the_way = (np.abs(rows.slopes(point.scores / 2**k)).max() for k in range(1, 60))
+    return bool(0 < next(filter(None, on_the_way), 0) < 1e-150)
+
+
+def _slope_fits_value(point: Point, start: Point, reach: float) -> bool:
+    """Whether a short move changes each value as the slopes at its two ends say that it should."""
+    rows, shares = point.rows, point.design.shares
+    scores = point.scores + reach * rows.unit * np.arange(1, len(point.scores) + 1)[:, None] ** 0.5
+    rise, move = rows.values(scores) - point.values, scores - point.scores
+    first, last = (point.slopes * move).sum(axis=0), (rows.slopes(scores) * move).sum(axis=0)
+    rounding = 1e-12 * (np.abs(point.values) + np.abs(start.values))
+    error = np.abs(rise - (first + last) / 2) - np.abs(last - first) / 2 - rounding
+    return bool(error.clip(0) @ shares <= 0.01 * (np.abs(first) + np.abs(last)) @ shares)

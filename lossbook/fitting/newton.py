@@ -1,0 +1,163 @@
+"""Newton's method, for smooth losses.
+
+Each output gets its own Hessian. How the outputs interact, and how a Hessian that is costly to
+renew has changed, is learnt from the latest steps, as in L-BFGS. Decisions rest on slopes, since
+one wild target can drown every other sample's share of the value.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+
+import numpy as np
+
+from .._engine.inputs import Array
+from .design import inverse, is_level
+from .problem import Point, Problem, Verdict
+
+
+class Steps:
+    """Estimates of the step to the minimum."""
+
+    def __init__(self, problem: Problem, start: Point) -> None:
+        self.problem, self.damping = problem, 0.0
+        self.memory: deque[tuple[Array, Array, float]] = deque(maxlen=6)
+        n, columns = problem.design.x.shape
+        outputs = len(start.theta)
+        # About how many steps could be taken in the time that it takes to renew the Hessians.
+        self.life = min(columns // 8, n * columns**2 * outputs // 200_000) + min(outputs, 3)
+        self.renew(start)
+
+    def renew(self, point: Point) -> None:
+        design, curvatures = self.problem.design, point.curvatures
+        self.age, self.stiffest, least = 0, np.abs(curvatures).max(axis=1), curvatures.min()
+        if least <= 0:
+            self.damping = self.damping or 1e-3
+        if self.damping:  # where the loss is straight, borrow from a parabola that runs down to 0
+            heights = 2 * np.abs(point.values) + 1e-9 * np.abs(point.slopes * point.scores)
+            parabola = np.nan_to_num(point.slopes**2 / heights, posinf=0)
+            curvatures = np.fmax(curvatures, self.damping * parabola)
+        grams = [c[0] * design.gram if is_level(c) else design.weighted_gram(c) for c in curvatures]
+        self.inverses = inverse(np.array(grams) + design.penalty)
+        if len(grams) == 1 and least >= 0:  # it is exact, and needs no correction
+            self.memory.clear()
+
+    def direction(self, gradient: Array) -> Array:
+        vector, shares = -gradient, []
+        for step, change, bend in reversed(self.memory):
+            shares.append(np.vdot(step, vector) / bend)
+            vector -= shares[-1] * change
+        vector = self._solve(vector)
+        if self.memory:
+            _, change, bend = self.memory[-1]
+            vector *= bend / np.vdot(change, self._solve(change))
+        for step, change, bend in self.memory:
+            vector += (shares.pop() - np.vdot(change, vector) / bend) * step
+        return vector
+
+    def _solve(self, vector: Array) -> Array:
+        return self.problem.tidy((self.inverses @ vector[..., None])[..., 0])
+
+    def learn(self, before: Point, after: Point, length: float, slow: bool) -> None:
+        step, change = after.theta - before.theta, after.gradient - before.gradient
+        if (bend := float(np.vdot(step, change))) > 0:
+            self.memory.append((step, change, bend))
+        if self.damping or length < 0.3:
+            self.damping = min(max((self.damping or 1e-3) / length / 4, 1e-12), 1.0)
+        self.age += 1
+        if self.age >= self.life and (slow or self.life == 1):
+            self.renew(after)
+
+
+def newton(problem: Problem, here: Point, tolerance: float = 0.0) -> tuple[Point, Verdict]:
+    """Descend until the samples' slopes cancel in every parameter, to a share of their sizes."""
+    steps = Steps(problem, here)
+    tolerance = tolerance or (1e-9 if steps.life == 1 else 1e-7)  # exact steps double the digits
+    negligible, fall, tail, patience = 1e-12 * abs(here.value), math.inf, math.nan, 20
+    balanced = _is_balanced(problem, here, steps.stiffest, tolerance)
+    for _ in range(100 * min(steps.life, 10)):
+        if balanced or not patience:
+            break
+        direction = steps.direction(here.gradient)
+        fall, last_fall = -float(np.vdot(here.gradient, direction)), fall
+        there, length = _line_search(problem, here, direction, 0.5 if patience == 20 else 1e-3)
+        if there is here:
+            if not (steps.memory or steps.age):
+                break
+            steps.memory.clear()
+            steps.renew(here)
+            continue
+        problem.history.append(there.value)
+        balanced = _is_balanced(problem, there, steps.stiffest, tolerance)
+        if there.value < tail - 1000 * negligible:  # it was only a ledge
+            tail, patience = math.nan, 20
+        if not math.isnan(tail):  # follow it for a while, in long strides
+            patience -= 1
+        elif (balanced or fall < negligible) and not problem.design.l2:
+            tail = there.value if _slopes_fade(problem, here, there) else math.nan
+        if not balanced:
+            steps.learn(here, there, length, slow=fall > 0.03 * last_fall)
+        here = there
+    if not math.isnan(tail):
+        return here, "tail"
+    return here, "stuck" if not balanced else "saddle" if _curves_down(problem, here) else "minimum"
+
+
+def _is_balanced(problem: Problem, point: Point, stiffest: Array, tolerance: float) -> bool:
+    """The evidence of a minimum: rounding, or a tiny change of slopes, explains the gradient."""
+    design, excess = problem.design, np.abs(point.gradient) - tolerance * np.abs(point.pull)
+    # First a quick bound on what they could explain.
+    rounding = 1e-15 * np.abs(point.theta) @ design.sizes * stiffest
+    most = tolerance * np.sqrt(point.slopes**2 @ design.shares) + rounding
+    if not (excess <= most[:, None] * design.sizes).all():
+        return False
+    return design.explains(excess, tolerance * point.slopes, point.curvatures, point.theta)
+
+
+def _slopes_fade(problem: Problem, start: Point, end: Point) -> bool:
+    """Whether a step led down a tail, where some slopes shrink for ever but never turn."""
+    move, before, fading = end.scores - start.scores, end.slopes, np.True_
+    for steps in (4, 8, 1e4):
+        scores = end.scores + steps * move * fading
+        after = problem.rows.slopes(scores)
+        ratio, before = after / before, after
+        fading = fading & (ratio < 0.3) & (ratio > 0 if steps < 1e4 else ratio >= 0)  # underflow
+        if not fading.any():
+            return False
+    return bool(np.any(fading & (problem.rows.values(scores) <= end.values)))
+
+
+def _curves_down(problem: Problem, point: Point) -> bool:
+    """Whether a loss that is concave in places is so on the whole, in some direction."""
+    design = problem.design
+    for c in point.curvatures[point.curvatures.min(axis=1) < 0]:
+        hessian, whole = (design.weighted_gram(x) + design.penalty for x in (c, np.abs(c)))
+        if np.linalg.eigvals(inverse(whole) @ hessian).real.min() < -1e-4:
+            return True
+    return False
+
+
+def _line_search(
+    problem: Problem, start: Point, direction: Array, flatness: float
+) -> tuple[Point, float]:
+    """A point that is no higher and is flatter by this factor, or else the start; and how far."""
+    slope = np.vdot(start.gradient, direction)
+    short, long, length, stride = 0.0, math.inf, 1.0, 2.0
+    for _ in range(100 if slope < 0 else 0):
+        point = problem.at(start.theta + length * direction)
+        share = np.vdot(point.gradient, direction) / slope
+        lower = point.value <= start.value or point.value <= start.value + start.rounding
+        if not (lower and share >= -flatness):
+            long = length
+        elif share > flatness:
+            short = length
+        else:
+            return point, length
+        if short == 0 or long == math.inf:
+            length, stride = length * stride if short else length / stride, stride * 2
+        else:
+            length = short * math.sqrt(long / short) if long > 4 * short else (short + long) / 2
+        if not short < length < long:
+            break
+    return start, 0.0

@@ -1,0 +1,163 @@
+"""Losses with kinks, where Newton's method has no curvature to go by.
+
+A convex loss is the upper edge of its tangents, and a piecewise linear one needs only a few. With
+those in its place the problem is a linear or quadratic programme, which an interior-point method
+solves. Wherever the loss then turns out to lie above its tangents, one more is added.
+
+Arrays have an axis for the tangents first: (tangents, outputs, n) or (tangents, n).
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from .._engine.inputs import Array
+from ..losses.base import Loss
+from .design import scaled
+from .problem import Point, Problem, Rows, Verdict, reaches, typical
+
+
+def is_straight(rows: Rows, point: Point) -> bool:
+    """Whether the loss seems piecewise linear. A smooth one bends as it comes close to 0."""
+    if type(rows.loss).curvature is not Loss.curvature and point.curvatures.any():
+        return False
+    way = point.slopes * point.values / (point.slopes**2).sum(axis=0)
+    way[~np.isfinite(way)] = 0.0
+    pairs = [(-way * (1 - 1e-7), -way * (1 - 1e-9)), (rows.zeros + 1.3, rows.zeros + 1.3001)]
+    return bool(way.any()) and all(
+        (rows.slopes(a) == rows.slopes(b)).mean() > 0.99 for a, b in pairs
+    )
+
+
+class Tangents:
+    """Planes that touch each sample's loss, at first on both sides of each of its scores."""
+
+    def __init__(self, rows: Rows, point: Point) -> None:
+        found = []
+        for way in np.kron(np.eye(len(point.scores)), [[1], [-1]])[..., None]:
+            reach = 2 * reaches(point.values, point.slopes) + rows.unit
+            for _ in range(20):  # go on until the loss has stopped falling
+                scores = point.scores + reach * way
+                slopes = rows.slopes(scores)
+                if not (falling := (slopes * way).sum(axis=0) < 0).any():
+                    break
+                reach[falling] *= 4
+            found.append((scores, rows.values(scores), slopes))
+        self.scores, self.values, self.slopes = map(np.array, zip(*found, strict=True))
+        self.mend(point)
+
+    def gaps(self, point: Point) -> tuple[Array, Array]:
+        """How far the loss lies above each tangent, and how much of that may be rounding."""
+        heights = self.values + (self.slopes * (point.scores - self.scores)).sum(axis=1)
+        steepest = np.abs(self.slopes).max(axis=0)
+        sizes = (steepest * (np.abs(point.scores) + np.abs(self.scores))).sum(axis=1)
+        return point.values - heights, 2e-15 * (sizes + np.abs(self.values) + np.abs(point.values))
+
+    def mend(self, point: Point) -> None:
+        """Replace, by the tangent at this point, any that cuts through a loss that is not convex."""
+        gaps, rounding = self.gaps(point)
+        wrong = ~(np.isfinite(gaps) & (gaps >= -rounding))
+        self.values = np.where(wrong, point.values, self.values)
+        self.scores = np.where(wrong[:, None], point.scores, self.scores)
+        self.slopes = np.where(wrong[:, None], point.slopes, self.slopes)
+
+    def add(self, point: Point) -> None:
+        self.values = np.append(self.values, [point.values], axis=0)
+        self.scores = np.append(self.scores, [point.scores], axis=0)
+        self.slopes = np.append(self.slopes, [point.slopes], axis=0)
+        self.mend(point)
+
+    def prove(self, problem: Problem, point: Point, mix: Array) -> bool:
+        """The evidence of a minimum: a `mix` of the tangents that touch here has no slope left."""
+        middle = np.sort(point.scores)[:, point.scores.shape[1] // 2, None]
+        hair = 1e-7 * (np.abs(point.scores - middle) + problem.rows.unit)
+        gaps, rounding = self.gaps(point)
+        steepness = (np.abs(self.slopes) * hair).sum(axis=1)
+        mix = mix * (np.abs(gaps) <= rounding + steepness + (mix * steepness).sum(axis=0))
+        terms = (mix / mix.sum(axis=0))[:, None] * self.slopes
+        gradient = problem.design.gradient(terms.sum(axis=0)) + point.pull
+        excess, doubts = np.abs(gradient) - 1e-6 * np.abs(point.pull), 1e-6 * np.abs(terms).sum(0)
+        return problem.design.explains(excess, doubts, problem.rows.zeros, point.theta)
+
+
+def cutting_planes(problem: Problem, here: Point) -> tuple[Point, Verdict]:
+    """A minimum, or else the lowest point that was met."""
+    shares, best = problem.design.shares, here
+    tangents = Tangents(problem.rows, here)
+    gaps, _ = tangents.gaps(here)
+    barrier = typical(gaps.max(axis=0) - gaps.min(axis=0))
+    for _ in range(40):
+        for theta, mix, doubt in _interior_path(problem, here, tangents.slopes, gaps, barrier):
+            here = problem.at(theta)
+            problem.history.append(here.value)
+            best = here if here.value <= best.value else best
+            if not here.slopes.any():  # the floor is flat: perhaps the intercept reaches it alone
+                bare = (
+                    problem.at(theta * (np.arange(theta.shape[1]) == 0))
+                    if here.pull.any()
+                    else here
+                )
+                if not bare.slopes.any():
+                    return bare, "minimum"
+            spread = (
+                np.abs(here.scores - here.scores.mean(axis=1, keepdims=True)) + problem.rows.unit
+            )
+            scale = np.einsum("jn,jkn,kn->n", mix, np.abs(tangents.slopes), spread) @ shares
+            gaps, rounding = tangents.gaps(here)
+            misfit = np.maximum(np.abs(gaps.min(axis=0)) - rounding.max(axis=0), 0) @ shares
+            if doubt + misfit / 10 < 1e-11 * scale and tangents.prove(problem, here, mix):
+                return here, "minimum"
+            if doubt < 0.1 * misfit or doubt < 1e-30 * scale:
+                break
+        if not np.isfinite(here.value):
+            break
+        tangents.add(here)
+        gaps, barrier = tangents.gaps(here)[0], max(misfit, 1e-8 * scale)
+    return best, "stuck"
+
+
+def _interior_path(
+    problem: Problem, start: Point, slopes: Array, gaps: Array, barrier: float
+) -> Iterator[tuple[Array, Array, float]]:
+    """Mehrotra's predictor and corrector, for the least mean of the highest tangents.
+
+    Each sample has a height that clears every tangent by some `slack`, and a `mix` of tangents
+    that sums to 1. At the minimum mix × slack is 0, and the mixed slopes cancel. This yields the
+    parameters, the mix, and the mean of mix × slack, which bounds how far the value can still fall.
+    """
+    design, theta = problem.design, start.theta
+    slack = gaps - gaps.min(axis=0) + barrier
+    mix = 1 / slack / (1 / slack).sum(axis=0)
+    for _ in range(100):
+        ratio = mix / slack
+        spread = slopes - np.einsum("jn,jkn->kn", ratio / ratio.sum(axis=0), slopes)
+        blocks = np.empty(theta.shape * 2)
+        for k, m in itertools.combinations_with_replacement(range(len(theta)), 2):
+            gram = design.weighted_gram((ratio * spread[:, k] * spread[:, m]).sum(axis=0))
+            blocks[k, :, m] = blocks[m, :, k] = gram + design.penalty * (k == m)
+        hessian, size = scaled(blocks.reshape(theta.size, -1))
+        if not np.isfinite(hessian).all():
+            return
+        mixed, pull = np.einsum("jn,jkn->kn", mix, slopes), theta @ design.penalty
+        doubt, wanted = (mix * slack).sum(axis=0) @ design.shares, -mix
+        for corrector in (False, True):
+            pushed = mixed + np.einsum("jn,jkn->kn", wanted, spread)
+            gradient = (design.gradient(pushed) + pull).ravel()
+            step = problem.tidy(
+                (np.linalg.solve(hessian, -gradient / size) / size).reshape(theta.shape)
+            )
+            loosen = wanted.sum(axis=0) / ratio.sum(axis=0) - np.einsum(
+                "jkn,kn->jn", spread, design.scores(step)
+            )
+            remix = wanted - ratio * loosen
+            length = 0.999 / max(-(loosen / slack).min(), -(remix / mix).min(), 0.999)
+            new_slack, new_mix = slack + length * loosen, mix + length * remix
+            new_doubt = (new_mix * new_slack).sum(axis=0) @ design.shares
+            if not corrector:
+                target = doubt / len(mix) * max((new_doubt / doubt) ** 3, 1e-3)
+                wanted = (target - remix * loosen) / slack - mix
+        theta, slack, mix = theta + length * step, new_slack, new_mix
+        yield theta, mix, new_doubt

@@ -1,0 +1,124 @@
+"""What is to be minimised: the weighted mean loss of a design's scores, plus the penalty."""
+
+from __future__ import annotations
+
+import contextlib
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from .._engine.inputs import Array
+from ..losses.base import Loss
+from .design import Design
+
+Verdict = Literal["minimum", "tail", "saddle", "stuck"]
+
+
+class Rows:
+    """A loss's formulas on fixed truths. Scores have a row for each output: (outputs, n)."""
+
+    def __init__(self, loss: Loss, truth: Array) -> None:
+        self.loss, self.truth = loss, np.asfortranarray(truth)
+        fixed = loss.sample_shape and not loss.per_class
+        self.shape = (len(truth), *loss.sample_shape) if fixed else truth.shape
+        self.zeros = np.zeros(self.shape[::-1]).reshape(-1, len(truth))
+        # Outputs that are fitted side by side are samples each, so their losses are averaged.
+        self.count = 1 if loss.sample_shape else len(self.zeros)
+
+    def values(self, scores: Array) -> Array:
+        values = self.loss.value(self.truth, scores.T.reshape(self.shape))
+        return values if values.ndim == 1 else values.mean(axis=1)
+
+    def slopes(self, scores: Array) -> Array:
+        return self._by_output(self.loss.slope(self.truth, scores.T.reshape(self.shape)))
+
+    def curvatures(self, scores: Array) -> Array:
+        """From the loss's own formula or, if it has none, from how its slope changes."""
+        with contextlib.suppress(NotImplementedError):
+            return self._by_output(self.loss.curvature(self.truth, scores.T.reshape(self.shape)))
+        curvatures, slopes = np.empty_like(scores), self.slopes(scores)
+        for k in range(len(scores)):
+            nudged = scores.copy()
+            nudged[k] += 1e-7 * self.unit + 1e-10 * np.abs(scores[k])
+            curvatures[k] = (self.slopes(nudged)[k] - slopes[k]) / (nudged[k] - scores[k])
+        return curvatures
+
+    def _by_output(self, derivatives: Array) -> Array:
+        by_output = derivatives.T.reshape(self.zeros.shape)
+        return by_output if self.count == 1 else by_output / self.count
+
+    @cached_property
+    def unit(self) -> float:
+        """How far apart the samples' best scores are. No offset or outlier changes this."""
+        slopes = self.slopes(self.zeros)
+        best = np.sort(
+            np.append(np.copysign(reaches(self.values(self.zeros), slopes), slopes[0]), 0)
+        )
+        spaces = np.diff(best)
+        spaces = spaces[spaces > 1e-14 * np.abs(best[1:])]
+        return typical(spaces) * max(len(spaces), 1)
+
+    @cached_property
+    def ignores_shifts(self) -> bool:
+        """Whether only the differences between a sample's scores matter, as under softmax."""
+        if not self.loss.per_class:
+            return False
+        scores = self.zeros + np.arange(len(self.zeros))[:, None] / 7
+        down, up = self.values(scores - 9), self.values(scores + 11)
+        return bool(np.abs(up - down).max() <= 1e-10 * np.abs(up).max())
+
+
+class Problem:
+    def __init__(self, rows: Rows, design: Design) -> None:
+        self.rows, self.design = rows, design
+        self.history: list[float] = []
+
+    def at(self, theta: Array) -> Point:
+        return Point(self, theta, self.design.scores(theta))
+
+    def tidy(self, step: Array) -> Array:
+        """Keep each parameter's sum over the classes at 0, if the loss cannot see that sum."""
+        return step - step.sum(axis=0) / len(step) if self.rows.ignores_shifts else step
+
+
+class Point:
+    """The objective at one choice of parameters, and each sample's part in it."""
+
+    def __init__(self, problem: Problem, theta: Array, scores: Array) -> None:
+        self.rows, self.design, self.theta, self.scores = (
+            problem.rows,
+            problem.design,
+            theta,
+            scores,
+        )
+        self.values, self.slopes = self.rows.values(scores), self.rows.slopes(scores)
+        self.pull = theta @ self.design.penalty  # the gradient of the penalty
+        self.value = float(self.values @ self.design.shares + 0.5 * np.vdot(theta, self.pull))
+
+    @cached_property
+    def gradient(self) -> Array:
+        return self.design.gradient(self.slopes) + self.pull
+
+    @cached_property
+    def curvatures(self) -> Array:
+        return self.rows.curvatures(self.scores)
+
+    @cached_property
+    def rounding(self) -> float:
+        """More than rounding could move the value by."""
+        sizes = np.abs(self.values) + np.abs(self.slopes * self.scores).sum(axis=0)
+        return float(1e-12 * (sizes @ self.design.shares + abs(self.value)))
+
+
+def reaches(values: Array, slopes: Array) -> Array:
+    """How far each sample's scores would have to go for its tangent to reach 0, if it ever does."""
+    lengths = np.abs(values) / np.sqrt((slopes**2).sum(axis=0))
+    return np.where(np.isfinite(lengths), lengths, 0.0)
+
+
+def typical(sizes: Array) -> float:
+    """The median of those sizes that are finite and above 0, or else 1."""
+    usable = sizes[(sizes > 0) & (sizes < np.inf)]
+    middle = (len(usable) - 1) // 2
+    return float(np.partition(usable, middle)[middle]) if len(usable) else 1.0
