@@ -8,6 +8,8 @@ from ._attempt import attempt
 from ._calls import check_call
 from ._feedback import CheckError, NotAttemptedError
 from ._losses import check_gradient, check_loss
+from ._slope import check_slope
+from ._torch import check_torch
 
 __all__ = [
     "CheckError",
@@ -16,4 +18,6 @@ __all__ = [
     "check_call",
     "check_gradient",
     "check_loss",
+    "check_slope",
+    "check_torch",
 ]

@@ -6,8 +6,7 @@ is masked. They do reach far enough to expose overflow and clipping.
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -25,20 +24,44 @@ class Case(NamedTuple):
     y: Array  # for a class loss, always (n, K)
     prediction: Array
     expected: Array
+    indices: bool = False  # whether the function is given class indices for y
+    image: tuple[int, ...] = ()  # the shape in which it is given each mask, if not flat
+
+    @property
+    def given(self) -> tuple[Array, Array]:
+        """The truth and the prediction, as the function gets them."""
+        y = self.y.argmax(axis=1) if self.indices else self.shaped(self.y)
+        return y, self.shaped(self.prediction)
+
+    def shaped(self, rows: Array) -> Array:
+        return rows.reshape(-1, *self.image) if self.image and rows.ndim else rows
 
 
-def cases(loss: Loss, gradient: bool) -> list[Case]:
-    """Every input on which the loss is finite: the ordinary ones first, and the smallest first."""
+def cases(loss: Loss, gradient: bool, dtype: Any = float, sizes: Sequence[int] = ()) -> list[Case]:
+    """Every input on which the loss is finite: the ordinary ones first, and the smallest first.
+
+    Each is rounded to `dtype`. `sizes` may hold the one number of classes to try.
+    """
     rng = np.random.default_rng(0)
-    found = []
-    for kind, *pair in (_class_drafts if loss.per_class else _entry_drafts)(loss, rng):
-        y, prediction = (np.array(side, float) for side in pair)
-        with contextlib.suppress(ValueError):  # outside what this loss takes
+    if loss.per_class:
+        drafts = _class_drafts(loss, rng, sizes)
+    else:
+        drafts = (_row_drafts if loss.sample_shape else _entry_drafts)(loss, rng)
+    found, refusal = [], ""
+    for kind, *pair in drafts:
+        y, prediction = (np.array(side, dtype).astype(float) for side in pair)
+        y.flags.writeable = prediction.flags.writeable = False  # a formula must not change them
+        try:
             expected = np.asarray((loss.grad if gradient else loss)(y, prediction))
-            if np.isfinite(expected).all():
-                found.append(Case(kind, y, prediction, expected))
+        except ValueError as error:  # outside what this loss takes, unless the loss is at fault
+            refusal = refusal or f"fails on its own input: {error}"
+            continue
+        rounded_away = (np.isin(prediction, (0, 1)) != np.isin(pair[1], (0, 1))).any()
+        if np.isfinite(expected).all() and not rounded_away:
+            found.append(Case(kind, y, prediction, expected))
     if not any(case.kind == "ordinary" for case in found):
-        raise ValueError(f"{loss.name} is not finite on any input that it declares. Mend it first.")
+        fault = refusal or "is not finite on any input that it declares. Mend it first."
+        raise ValueError(f"{loss.name} {fault}")
     order = ["ordinary", "soft", "extreme"]
     return sorted(found, key=lambda case: (order.index(case.kind), len(case.y)))
 
@@ -87,9 +110,26 @@ def _entry_drafts(loss: Loss, rng: np.random.Generator) -> Iterator[Draft]:
             yield "soft", _draw(loss.truth, rng, (n,)), prediction
 
 
-def _class_drafts(loss: Loss, rng: np.random.Generator) -> Iterator[Draft]:
+def _row_drafts(loss: Loss, rng: np.random.Generator) -> Iterator[Draft]:
+    """For a sample that is a mask, or one number of truth and several of prediction."""
+    mask = loss.sample_shape == (...,)
+    width = 6 if mask else loss.sample_shape[0]
+    labels = Labels(0, 1) if isinstance(loss.truth, Probabilities) else loss.truth
+    for n in (1, 1, 1, 1, 1, 1, 2, 3, 5):
+        prediction = _draw(loss.prediction, rng, (n, width))
+        y = _draw(labels, rng, (n, width) if mask else (n,))
+        yield "ordinary", y, prediction
+        if labels is not loss.truth:
+            yield "soft", _draw(loss.truth, rng, y.shape), prediction
+    if mask:  # an empty and a full one, with nothing predicted
+        yield from (("extreme", [[label] * width], [[1e-20] * width]) for label in (0, 1))
+    else:  # beyond a clamp on a log scale, but not so far that the scale's square overflows
+        yield from (("extreme", y[:1], [far * row]) for row in np.eye(width) for far in (15, -15))
+
+
+def _class_drafts(loss: Loss, rng: np.random.Generator, sizes: Sequence[int]) -> Iterator[Draft]:
     fixed = [len(value) for value in parameters(loss).values() if np.ndim(value) == 1]
-    for k in fixed[:1] or (3, 4, 2):
+    for k in fixed[:1] or sizes[:1] or (3, 4, 2):
         for n in (1, 1, 1, 1, 2, 2, 5, 7):
             prediction = _draw(loss.prediction, rng, (n, k))
             yield "ordinary", _draw(loss.truth, rng, (n, k)), prediction

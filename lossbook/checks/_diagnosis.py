@@ -14,8 +14,10 @@ from .._engine import numerics
 from .._engine.domains import Labels, Probabilities
 from .._engine.inputs import Array
 from ..losses.base import Loss
+from ..losses.focal import Focal
 from ._cases import Case, parameters
 from ._feedback import Outcome, numbers, show
+from ._precision import Precision
 
 Formula = Callable[[Array, Array], Any]
 
@@ -35,7 +37,6 @@ REDUCTIONS = {
 
 class Trial(NamedTuple):
     case: Case
-    y: Array  # as the function was given it
     outcome: Outcome
     got: Array | None  # the result, if it is numbers of the right shape
     changed: str
@@ -46,17 +47,14 @@ class Trial(NamedTuple):
 class Evidence(NamedTuple):
     reference: Loss
     gradient: bool
+    formula: Callable[[Loss], Formula]  # the right answer, had the reference been this loss
+    precision: Precision
     negligible: float
     trials: list[Trial]
 
-    def close(self, a: Any, b: Any, rtol: float = 1e-5) -> bool:
-        return bool(np.all(np.abs(a - b) <= self.negligible + rtol * np.abs(b)))
-
-    def formula(self, loss: Loss) -> Formula:
-        """The mean loss or its gradient, with no check on the input: mistakes break the rules."""
-        if self.gradient:
-            return lambda y, z: loss.slope(y, z) / len(z)
-        return lambda y, z: np.mean(loss.value(y, z))
+    def close(self, a: Any, b: Any, rtol: float = 0.0) -> bool:
+        allowance = self.negligible + max(rtol, self.precision.rtol) * np.abs(b)
+        return bool(np.all((a == b) | (np.isfinite(b) & (np.abs(a - b) <= allowance))))
 
 
 def diagnose(evidence: Evidence, failed: Trial) -> tuple[int, str]:
@@ -67,7 +65,8 @@ def diagnose(evidence: Evidence, failed: Trial) -> tuple[int, str]:
             "Make a new array: write a = a - b, not a -= b or a[i] = b."
         )
     if failed.case.kind == "extreme":
-        return 2, f"It is right on ordinary input. Likely mistake: {_at_the_extremes(failed)}"
+        mistake = _at_the_extremes(evidence, failed)
+        return 2, f"It is right on ordinary input. Likely mistake: {mistake}"
     if failed.got is None:
         return _unusable(evidence, failed)
     if failed.case.kind == "soft":
@@ -91,7 +90,7 @@ def diagnose(evidence: Evidence, failed: Trial) -> tuple[int, str]:
             "The result is not finite. Look for a division by 0, or a log of 0 or of a negative "
             "number: the log of the label, say, or of a raw score."
         )
-    if len(failed.y) > 1:
+    if len(failed.case.y) > 1:
         return 1, (
             "It is right for one sample, but not for several. Likely mistake: a sum, mean or "
             "maximum along the wrong axis, or broadcasting that mixes the samples."
@@ -99,15 +98,16 @@ def diagnose(evidence: Evidence, failed: Trial) -> tuple[int, str]:
     return 0, "No common mistake explains it. Work this input by hand, and compare each step."
 
 
-def _at_the_extremes(failed: Trial) -> str:
+def _at_the_extremes(evidence: Evidence, failed: Trial) -> str:
     if failed.got is not None and np.isfinite(failed.got).all():
         return (
             "clipping, or an added epsilon, which changes the answer for an extreme prediction. "
             "Leave it out, and rearrange the formula if it then overflows."
         )
     return (
-        "overflow or underflow. An exponential overflows beyond about 709, and a probability "
-        "that rounds to 0 has no finite log. Rearrange the formula so that neither is computed."
+        "overflow or underflow. An exponential overflows beyond about "
+        f"{int(math.log(evidence.precision.largest))}, and a probability that rounds to 0 has no "
+        "finite log. Rearrange the formula so that neither is computed."
     )
 
 
@@ -131,10 +131,11 @@ def _unusable(evidence: Evidence, failed: Trial) -> tuple[int, str]:
 
 
 def _ignores_the_prediction(trials: list[Trial]) -> bool:
-    truths = {(show(t.y), t.case.prediction.shape) for t in trials}
-    results = {(show(t.y), t.case.prediction.shape, show(t.got)) for t in trials}
+    truths = {(show(t.case.y), t.case.prediction.shape) for t in trials}
+    results = {(show(t.case.y), t.case.prediction.shape, show(t.got)) for t in trials}
+    answers = {(show(t.case.y), t.case.prediction.shape, show(t.case.expected)) for t in trials}
     usable = all(t.got is not None and np.isfinite(t.got).all() for t in trials)
-    return usable and len(results) == len(truths) < len(trials)
+    return usable and len(results) == len(truths) < len(answers)
 
 
 def _imitated(evidence: Evidence, trials: list[Trial]) -> str:
@@ -172,11 +173,22 @@ def _variants(evidence: Evidence) -> Iterator[tuple[str, Formula]]:
     name = "softmax" if loss.per_class else "sigmoid"
     squash = numerics.softmax if loss.per_class else numerics.sigmoid
     yield f"one {name} too many, applied to y_pred.", lambda y, z: right(y, squash(z))
+    if loss.on_probabilities and loss.per_class:
+        yield (
+            "a missing log. Here y_pred is the probability itself.",
+            lambda y, p: right(y, np.exp(p)),
+        )
     if evidence.gradient and loss.with_logits:
         twin = evidence.formula(loss.with_logits)
         yield (
             "the gradient with respect to the logit. Here y_pred is the probability itself.",
             lambda y, p: twin(y, np.log(p if loss.per_class else p / (1 - p))),
+        )
+    if isinstance(loss, Focal) and loss.alpha is not None:
+        yield (
+            "dividing by the sum of the class weights, as PyTorch's cross_entropy does. "
+            "The reference divides by the number of samples.",
+            lambda y, z: right(y, z) / np.mean(loss.alpha_t(y, z)),
         )
     for name, value in parameters(loss).items():
         guesses = [None, *np.arange(21) / 20, *np.arange(5, 41) / 4, 0.01, 0.99, 20, 50, 100]
@@ -199,7 +211,7 @@ def _scaling(evidence: Evidence, trials: list[Trial], formula: Formula) -> list[
     got = np.concatenate([np.ravel(t.got) for t, _ in pairs if t.got is not None])
     for (samples, classes), fault in REDUCTIONS.items():
         made = np.concatenate(
-            [np.ravel(m) * len(t.y) ** samples * t.case.y[0].size ** classes for t, m in pairs]
+            [np.ravel(m) * len(t.case.y) ** samples * t.case.y[0].size ** classes for t, m in pairs]
         )
         if factor := _factor(evidence, got, made):
             return [fault] * bool(fault) + _name_factor(evidence.reference, factor)
@@ -209,6 +221,8 @@ def _scaling(evidence: Evidence, trials: list[Trial], formula: Formula) -> list[
 def _factor(evidence: Evidence, got: Array, made: Array) -> float:
     """The one number that `made` must be multiplied by to give `got`, or 0 if there is none."""
     factor = float(got @ made / (made @ made))
+    if abs(abs(factor) - 1) < evidence.precision.rtol:
+        factor = round(factor)
     return factor if math.isfinite(factor) and evidence.close(got, factor * made, 1e-4) else 0.0
 
 
@@ -236,17 +250,20 @@ def _pattern(evidence: Evidence, trials: list[Trial]) -> str:
     """Describe where single samples go wrong, when no imitation fits them all."""
     if all(t.got is not None and evidence.close(t.got, t.case.expected, 2e-2) for t in trials):
         return "rounding, or an added epsilon. The result is close, but not exact."
-    singles = [(t, t.got) for t in trials if len(t.y) == 1 and t.got is not None]
+    singles = [(t, t.got) for t in trials if len(t.case.y) == 1 and t.got is not None]
     if all(t.passed for t, _ in singles):
         return ""
     got = np.concatenate([result.ravel() for _, result in singles])
     expected = np.concatenate([t.case.expected.ravel() for t, _ in singles])
     if evidence.close(got, expected + (got - expected)[0]):
         return f"a constant term. The result is always off by {show((got - expected)[0])}."
-    if evidence.reference.per_class:
+    if evidence.reference.sample_shape:
         return ""
-    y = np.concatenate([t.y for t, _ in singles])
+    y = np.concatenate([t.case.y for t, _ in singles])
     z = np.concatenate([t.case.prediction for t, _ in singles])
+    offsets = [(got - expected)[y == truth] for truth in np.unique(y)]
+    if not evidence.gradient and all(evidence.close(gaps, gaps[0], 1e-2) for gaps in offsets):
+        return "a term in y_true alone, added or left out. It does not change the gradient."
     wrong = np.array([not t.passed for t, _ in singles])
     regions = {"the answer should be 0": expected == 0}
     if isinstance(evidence.reference.truth, Labels | Probabilities):

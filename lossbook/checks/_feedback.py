@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import dis
 import io
 import linecache
+import sys
 import textwrap
 import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
+from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,10 +44,12 @@ class Outcome(NamedTuple):
     result: Any
     error: BaseException | None
     printed: str
+    dtype: str = ""  # the type in which it was computed, if the result has one
 
 
 def name_of(fn: Any) -> str:
     name = fn.name if isinstance(fn, Loss) else getattr(fn, "__name__", "")
+    name = name or (type(fn).__name__ if hasattr(fn, "forward") else "")  # a PyTorch module
     return name if name and name != "<lambda>" else "your function"
 
 
@@ -62,13 +67,34 @@ def run(fn: Function, args: Sequence[Any]) -> Outcome:
         np.errstate(all="ignore"),
     ):
         try:
-            return Outcome(fn(*args), None, printed.getvalue())
+            result = fn(*args)
         except CheckError:
             raise
-        except NotImplementedError:
-            raise NotAttemptedError(subject(fn)) from None
         except (Exception, SystemExit) as error:
+            if unwritten(error):
+                raise NotAttemptedError(subject(fn)) from None
             return Outcome(None, error, printed.getvalue())
+    return Outcome(result, None, printed.getvalue(), str(getattr(result, "dtype", "")))
+
+
+def unwritten(error: BaseException) -> bool:
+    """Whether the error is a starter's own `raise NotImplementedError`, or a missing formula's."""
+    trace = error.__traceback__
+    if not trace or not isinstance(error, NotImplementedError):
+        return isinstance(error, NotAttemptedError)
+    while trace.tb_next:
+        trace = trace.tb_next
+    frame = trace.tb_frame
+    # Compiled code has no frame, so its errors seem to come from the line that called it.
+    raised_here = frame.f_code.co_code[trace.tb_lasti] == dis.opmap["RAISE_VARARGS"]
+    return raised_here and (_learners(frame) or frame.f_globals.get("__name__") == Loss.__module__)
+
+
+def _learners(frame: FrameType) -> bool:
+    """Whether the frame runs the learner's own code, and not a library's."""
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    installed = any(f"{kind}-packages" in frame.f_code.co_filename for kind in ("site", "dist"))
+    return not installed and package != "lossbook" and package not in sys.stdlib_module_names
 
 
 def numbers(result: Any) -> Array | None:
@@ -105,8 +131,7 @@ def describe_error(error: BaseException) -> str:
     lines = [
         linecache.getline(frame.f_code.co_filename, number).strip()
         for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__", "").partition(".")[0] != "lossbook"
-        and "site-packages" not in frame.f_code.co_filename
+        if _learners(frame)
     ]
     return f"{text}\n            in the line: {lines[-1]}" if lines and lines[-1] else text
 

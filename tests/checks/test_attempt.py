@@ -1,5 +1,8 @@
+import cProfile
 import functools
+import inspect
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -9,8 +12,7 @@ import pytest
 from nbclient import NotebookClient
 
 import lossbook as lb
-from lossbook import datasets
-from lossbook._engine import numerics
+from lossbook import datasets, sigmoid
 from lossbook.checks import NotAttemptedError, attempt, check_call, check_gradient, check_loss
 
 
@@ -63,12 +65,40 @@ def exercise(learners, check=lambda fn: check_loss(fn, lb.mse), **options):
 
 
 def test_a_right_answer_is_correct_once(capsys):
-    before = sys.getprofile()
     with attempt(my_mse) as fn:
         check_loss(fn, lb.mse)
         check_call(fn, np.array([1, 2]), 0, expect=2.5)
     assert capsys.readouterr().out == "my_mse: correct\n"
-    assert sys.getprofile() is before
+
+
+def test_a_profiler_and_a_tracer_keep_working_and_change_no_verdict(capsys):
+    traced, before = set(), sys.gettrace()
+    sys.settrace(lambda frame, event, arg: traced.add(frame.f_code))
+    try:
+        with cProfile.Profile() as profile:
+            exercise(my_mse)
+            with pytest.raises(AssertionError, match="lossbook's mse"):
+                exercise(lambda y, z: lb.mse(y, z))
+    finally:
+        sys.settrace(before)
+    assert capsys.readouterr().out == "my_mse: correct\n"
+    assert my_mse.__code__ in traced & {entry.code for entry in profile.getstats()}
+
+
+def test_it_needs_no_threads(monkeypatch, capsys):
+    def refuse(self):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    exercise(my_mse)
+    assert capsys.readouterr().out == "my_mse: correct\n"
+
+
+def test_lossbook_is_left_as_it_was_even_after_a_failure():
+    before = inspect.getsource(lb.Loss.grad), inspect.signature(lb.Loss.grad)
+    with pytest.raises(AssertionError):
+        exercise(lb.mae)
+    assert (inspect.getsource(lb.Loss.grad), inspect.signature(lb.Loss.grad)) == before
 
 
 @pytest.mark.parametrize(
@@ -137,7 +167,7 @@ def in_a_thread(y, z):
         lambda y, z: 2 * lb.Huber(1e9)(y, z),
         lambda y, z: np.mean(list(map(lb.mse, y, z))),
         lambda y, z: my_mse(y, z) * lb.softmax([1, 2]).sum(),
-        lambda y, z: numerics.row_sum((y - z) ** 2) / len(y),
+        lambda y, z, earlier=lb.entropy: my_mse(y, z) + earlier([1, 0]),
         hushed,
         in_a_thread,
         Inherited(),
@@ -169,7 +199,7 @@ def test_a_learners_own_loss_may_use_the_base_class(capsys):
 @pytest.mark.parametrize(
     ("allow", "learners", "expect"),
     [
-        ([lb.sigmoid], lambda: lb.sigmoid(0), 0.5),
+        ([lb.sigmoid], lambda: sigmoid(0), 0.5),
         ([lb.mse], lambda: lb.mse(1, 3) + lb.mse.grad(1, 3), 8),
         ([lb.mse], lambda: lb.mse(np.zeros(500_000), 1), 1),
         ([lb.mse.grad], lambda: lb.mse.grad(1, 3), 4),
@@ -197,6 +227,12 @@ def test_a_loss_handed_to_the_function_may_be_called_but_no_other(capsys):
     assert capsys.readouterr().out.endswith(": correct\n")
     with pytest.raises(AssertionError, match="lossbook's mae"):
         exercise(lambda loss: 2 * lb.mae(1, 3), check)
+
+
+def test_a_handed_function_may_use_lossbook_but_a_handed_loss_does_not_open_fit():
+    exercise(lambda f: f(3), lambda fn: check_call(fn, lambda z: lb.mse(1, z), expect=4))
+    with pytest.raises(AssertionError, match="lossbook's fit"):
+        exercise(lambda loss: lb.fit(loss, [0, 1], [1, 3]), lambda fn: fn(lb.mse))
 
 
 def test_the_answer_may_be_a_choice_of_loss():

@@ -1,12 +1,14 @@
 import math
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from loss_catalogue import Poisson
 from numpy import abs, exp, log, maximum, mean, where
 from scipy.special import expit, log_softmax, logsumexp, rel_entr, softmax, xlogy
-from test_train import Poisson
+from scipy.stats import norm
 
 import lossbook as lb
 from lossbook.checks import NotAttemptedError, check_call, check_gradient, check_loss
@@ -37,6 +39,10 @@ LOSSES = [
     lb.Focal(BCE_LOGITS, alpha=0.25),
     lb.Focal(CE),
     lb.Focal(CE_LOGITS, alpha=[1, 2, 3, 4, 5, 6]),
+    lb.Tweedie(1.5),
+    lb.Tweedie(2),
+    lb.Dice(),
+    lb.Tversky(0.3, 0.7, smooth=0),
     Poisson(),
     Tube(0.3),
 ]
@@ -110,6 +116,12 @@ RIGHT_LOSSES = [
     (lb.Focal(BCE), lambda y, p: focal(y, p, 2)),
     (lb.Focal(BCE, 2, 0.25), lambda y, p: focal(y, p, 2, where(y == 1, 0.25, 0.75))),
     (Poisson(), lambda y, z: mean(exp(z) - y * z)),
+    (lb.poisson, lambda y, z: mean(exp(z) - y * z + xlogy(y, y) - y)),
+    (lb.Tweedie(2), lambda y, z: mean(z - log(y) + y * exp(-z) - 1)),
+    (lb.gaussian_nll, lambda y, z: -mean(norm.logpdf(y, z[:, 0], exp(z[:, 1])))),
+    (lb.Dice(), lambda y, p: mean(1 - (2 * (y * p).sum(1) + 1) / ((y + p).sum(1) + 1))),
+    (lb.Dice(0), lambda y, p: mean(1 - 2 * (y * p).sum((1, 2)) / (y + p).sum((1, 2)))),
+    (BCE, lambda y, p: bce(y.astype("f4"), p.astype("f4"))),
 ]
 
 RIGHT_GRADIENTS = [
@@ -206,6 +218,12 @@ WRONG_LOSSES = [
     (lb.Focal(BCE, 2, 0.25), lb.Focal(BCE, 2, 0.75), "alpha were 0.75"),
     (Poisson(), lambda y, z: np.sum(exp(z) - y * z), "a sum in place of the mean"),
     (Poisson(), lambda y, z: mean(exp(y) - y * z), "swapped arguments"),
+    (lb.poisson, Poisson(), "a term in y_true alone"),
+    (lb.gaussian_nll, lambda y, z: lb.gaussian_nll(y, z.clip(-7, None)), "clipping"),
+    (lb.Tversky(0.3, 0.7), lb.Tversky(0.3, 0.5), "as if beta were 0.5"),
+    (BCE, lambda y, p: bce(y, p.clip(1e-7, 1 - 1e-7)).astype("f4"), "clipping"),
+    (lb.mse, lambda y, z: np.ma.array(y).tofile(""), "raised    NotImpl"),
+    (lb.mse, lambda y, z: next(Path().glob("/a")), "raised    NotImpl"),
     (Tube(0.3), Tube(0.5), "as if width were 0.5"),
 ]  # fmt: skip
 
