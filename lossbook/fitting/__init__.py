@@ -32,6 +32,12 @@ def solve(
     loss: Loss, x: Array, truth: Array, shares: Array, l2: float, intercept: bool
 ) -> tuple[Array, Array, Array, str]:
     """The intercepts, the coefficients, the history and what, if anything, went wrong."""
+    if truth.ndim == 2 and loss.separable and not loss.sample_shape:  # each output on its own
+        fits = [solve(loss, x, y, shares, l2 * truth.shape[1], intercept) for y in truth.T]
+        intercepts, coefficients, histories, troubles = zip(*fits, strict=True)
+        steps = np.arange(max(map(len, histories)))
+        history = np.mean([values.take(steps, mode="clip") for values in histories], axis=0)
+        return np.hstack(intercepts), np.hstack(coefficients), history, max(troubles)
     rows = Rows(loss, truth)
     values, slopes = rows.values(rows.zeros), rows.slopes(rows.zeros)
     if not math.isfinite(values @ shares + np.vdot(slopes, slopes)):
@@ -47,26 +53,28 @@ def solve(
         # Most slopes point one way, so first find the best constant. It absorbs any offset in y.
         constant = Problem(rows, Design(x[:, :0], shares, intercept))
         best, verdict = newton(constant, Point(constant, theta[:, :1].copy(), rows.zeros), 0.01)
-        theta[:, :1], trouble = best.theta, "empty class" if verdict == "tail" else trouble
+        one_way = (best.slopes.min(axis=1) >= 0) | (best.slopes.max(axis=1) <= 0)
+        trouble = "empty class" if verdict == "tail" and one_way.any() else trouble
+        theta[:, :1] = best.theta
         start = Point(problem, theta, best.scores)
 
     point, verdict = start, "stuck"
     for method in (cutting_planes, newton) if straight else (newton, cutting_planes):
         if verdict == "stuck":
             point, verdict = method(problem, point)
-    if not (l2 or point.slopes.any()) and _has_underflowed(rows, point):
+    if not l2 and _has_underflowed(point, 1e-100 * np.abs(slopes).max()):
         verdict = "tail"
     tested = type(loss).__module__.startswith("lossbook.")
     if not (tested or any(_slope_fits_value(point, start, reach) for reach in (1e-3, 1e-8))):
         trouble = "faulty"
-    history = np.minimum.accumulate([start.value, *problem.history, point.value])
+    history = np.minimum.accumulate([start.value, *problem.history, point.value]).clip(point.value)
     return *design.model(point.theta), history, TROUBLES[trouble or verdict]
 
 
-def _has_underflowed(rows: Rows, point: Point) -> bool:
-    """Whether slopes that are all 0 are the far end of a tail, and not a flat floor."""
-    on_the_way = (np.abs(rows.slopes(point.scores / 2**k)).max() for k in range(1, 60))
-    return bool(0 < next(filter(None, on_the_way), 0) < 1e-150)
+def _has_underflowed(point: Point, tiny: float) -> bool:
+    """Whether slopes that have vanished are the far end of a tail, and not a flat floor."""
+    on_the_way = (np.abs(point.rows.slopes(point.scores / 2**k)).max() for k in range(1, 60))
+    return bool(np.abs(point.slopes).max() < tiny and 0 < next(filter(None, on_the_way), 0) < tiny)
 
 
 def _slope_fits_value(point: Point, start: Point, reach: float) -> bool:

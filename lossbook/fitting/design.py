@@ -68,19 +68,23 @@ class Design:
         gram[0, 0] = self.one * weights.sum()
         return gram
 
-    def explains(self, excess: Array, doubts: Array, curvatures: Array, theta: Array) -> bool:
-        """Whether each entry of a gradient could move by its `excess`, were every sample's slope
-        off by its doubt, and every score by its rounding."""
-        size, excess = 1e-15 * np.abs(theta), excess.copy()
+    def unexplained(self, excess: Array, doubts: Array) -> Array:
+        """What is left of a gradient's entries, beyond what such errors in the slopes can cause."""
+        excess = excess.copy()
         for rows in self.parts:
-            x = np.abs(self.x[rows])
-            rounding = np.abs(curvatures[:, rows]) * (size[:, 1:] @ x.T + size[:, :1])
-            shifts = (np.abs(doubts[:, rows]) + rounding) * self.shares[rows]
-            excess[:, 0] -= shifts.sum(axis=1)
-            excess[:, 1:] -= shifts @ x
             if excess.max() <= 0:
-                return True
-        return False
+                break
+            shifts = np.abs(doubts[:, rows]) * self.shares[rows]
+            excess[:, 0] -= shifts.sum(axis=1)
+            excess[:, 1:] -= shifts @ np.abs(self.x[rows])
+        return excess
+
+    def rounding(self, theta: Array) -> Array:
+        """How far rounding may have moved each score."""
+        size = 1e-15 * np.abs(theta)
+        return (
+            np.hstack([size[:, 1:] @ np.abs(self.x[rows]).T for rows in self.parts]) + size[:, :1]
+        )
 
     def model(self, theta: Array) -> tuple[Array, Array]:
         """The intercepts, and the coefficients of the caller's own columns: (columns, outputs)."""
@@ -93,7 +97,7 @@ def is_level(x: Array) -> bool:
 
 
 def scaled(matrix: Array) -> tuple[Array, Array]:
-    """Symmetric matrices with 1s on their diagonals, never quite singular, and what divided them."""
+    """The matrices with 1s on their diagonals, and never quite singular; and their divisors."""
     size = np.sqrt(matrix.diagonal(0, -2, -1))
     size[size == 0] = 1.0
     unit = matrix / size[..., None] / size[..., None, :]
@@ -123,7 +127,7 @@ def _whitening(spread: Array, size: Array, shares: Array, ridge: float) -> Array
     _, lengths, axes = np.linalg.svd(np.linalg.qr(spread / size, "r"), full_matrices=False)
     real = lengths > 2e-15 * math.sqrt(len(size))
     combinations = axes[real].T / lengths[real] / size[:, None]
-    result = np.zeros((len(varies), real.sum()))
+    result = np.zeros((varies.size, real.sum()))
     result[varies] = combinations if span is None else span @ combinations
     return result
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from typing import Any
 
 import numpy as np
 
@@ -75,49 +76,65 @@ def newton(problem: Problem, here: Point, tolerance: float = 0.0) -> tuple[Point
     steps = Steps(problem, here)
     tolerance = tolerance or (1e-9 if steps.life == 1 else 1e-7)  # exact steps double the digits
     negligible, fall, tail, patience = 1e-12 * abs(here.value), math.inf, math.nan, 20
-    balanced = _is_balanced(problem, here, steps.stiffest, tolerance)
-    for _ in range(100 * min(steps.life, 10)):
+    balanced = _is_balanced(here, tolerance)
+    for count in range(100 * min(steps.life, 10)):
         if balanced or not patience:
             break
         direction = steps.direction(here.gradient)
         fall, last_fall = -float(np.vdot(here.gradient, direction)), fall
-        there, length = _line_search(problem, here, direction, 0.5 if patience == 20 else 1e-3)
+        # On an exponential, Newton's steps stay short. A stricter search lengthens them.
+        crawling = patience < 20 or (count > 15 * steps.life and fall > 0.2 * last_fall)
+        there, length = _line_search(problem, here, direction, 1e-3 if crawling else 0.5)
+        stalled = here.value - there.value <= 1e-3 * abs(here.value)
+        balanced = _is_balanced(there, tolerance, steps.stiffest if stalled else None)
         if there is here:
-            if not (steps.memory or steps.age):
+            if balanced or not (steps.memory or steps.age):
                 break
             steps.memory.clear()
             steps.renew(here)
             continue
         problem.history.append(there.value)
-        balanced = _is_balanced(problem, there, steps.stiffest, tolerance)
         if there.value < tail - 1000 * negligible:  # it was only a ledge
             tail, patience = math.nan, 20
-        if not math.isnan(tail):  # follow it for a while, in long strides
+        if not math.isnan(tail):  # follow it for a while
             patience -= 1
         elif (balanced or fall < negligible) and not problem.design.l2:
             tail = there.value if _slopes_fade(problem, here, there) else math.nan
         if not balanced:
-            steps.learn(here, there, length, slow=fall > 0.03 * last_fall)
+            steps.learn(here, there, length, slow=fall > 0.1 * last_fall)
         here = there
     if not math.isnan(tail):
         return here, "tail"
     return here, "stuck" if not balanced else "saddle" if _curves_down(problem, here) else "minimum"
 
 
-def _is_balanced(problem: Problem, point: Point, stiffest: Array, tolerance: float) -> bool:
-    """The evidence of a minimum: rounding, or a tiny change of slopes, explains the gradient."""
-    design, excess = problem.design, np.abs(point.gradient) - tolerance * np.abs(point.pull)
-    # First a quick bound on what they could explain.
-    rounding = 1e-15 * np.abs(point.theta) @ design.sizes * stiffest
-    most = tolerance * np.sqrt(point.slopes**2 @ design.shares) + rounding
-    if not (excess <= most[:, None] * design.sizes).all():
+def _is_balanced(point: Point, tolerance: float, stiffest: Array | None = None) -> bool:
+    """The evidence of a minimum: a tiny change in each slope would bring the gradient to 0.
+
+    Given each output's greatest curvature, so may the change that rounding the scores makes.
+    """
+    design, excess = point.design, point.excess(point.gradient, tolerance)
+    # Quick bounds on the effect of those two changes spare most of the work.
+    change = tolerance * np.sqrt(point.slopes**2 @ design.shares)[:, None] * design.sizes
+    noise: Any = 0.0
+    if stiffest is not None:
+        noise = (1e-15 * np.abs(point.theta) @ design.sizes * stiffest)[:, None] * design.sizes
+    if not (excess <= change + noise).all():
         return False
-    return design.explains(excess, tolerance * point.slopes, point.curvatures, point.theta)
+    excess = design.unexplained(excess, tolerance * point.slopes)
+    if excess.max() > 0 and (excess <= noise).all():
+        hair = design.rounding(point.theta)
+        # Rounding excuses nothing next to a kink or a flat floor, so look a good way to each side.
+        sides = [
+            (point.rows.slopes(point.scores + k * hair) - point.slopes) / k for k in (-1e3, 1e3)
+        ]
+        excess = design.unexplained(excess, np.abs([*sides, point.curvatures * hair]).min(axis=0))
+    return bool(excess.max() <= 0)
 
 
 def _slopes_fade(problem: Problem, start: Point, end: Point) -> bool:
     """Whether a step led down a tail, where some slopes shrink for ever but never turn."""
-    move, before, fading = end.scores - start.scores, end.slopes, np.True_
+    move, before, fading = end.scores - start.scores, end.slopes, np.ones(1, bool)
     for steps in (4, 8, 1e4):
         scores = end.scores + steps * move * fading
         after = problem.rows.slopes(scores)

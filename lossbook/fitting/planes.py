@@ -52,12 +52,15 @@ class Tangents:
     def gaps(self, point: Point) -> tuple[Array, Array]:
         """How far the loss lies above each tangent, and how much of that may be rounding."""
         heights = self.values + (self.slopes * (point.scores - self.scores)).sum(axis=1)
-        steepest = np.abs(self.slopes).max(axis=0)
-        sizes = (steepest * (np.abs(point.scores) + np.abs(self.scores))).sum(axis=1)
-        return point.values - heights, 2e-15 * (sizes + np.abs(self.values) + np.abs(point.values))
+        sizes = (np.abs(self.slopes) * (np.abs(point.scores) + np.abs(self.scores))).sum(axis=1)
+        rounding = 2e-15 * (sizes + np.abs(self.values) + np.abs(point.values))
+        # A tangent with the loss's own slope here is the tangent here.
+        return np.where(
+            (self.slopes == point.slopes).all(axis=1), 0, point.values - heights
+        ), rounding
 
     def mend(self, point: Point) -> None:
-        """Replace, by the tangent at this point, any that cuts through a loss that is not convex."""
+        """Replace by the tangent here any that cuts through the loss, which is then not convex."""
         gaps, rounding = self.gaps(point)
         wrong = ~(np.isfinite(gaps) & (gaps >= -rounding))
         self.values = np.where(wrong, point.values, self.values)
@@ -70,17 +73,29 @@ class Tangents:
         self.slopes = np.append(self.slopes, [point.slopes], axis=0)
         self.mend(point)
 
-    def prove(self, problem: Problem, point: Point, mix: Array) -> bool:
-        """The evidence of a minimum: a `mix` of the tangents that touch here has no slope left."""
+    def steepness(self, point: Point, mix: Array | None = None) -> Array:
+        """How far each tangent, or a mix of them, rises over the length of a sample's scores."""
         middle = np.sort(point.scores)[:, point.scores.shape[1] // 2, None]
-        hair = 1e-7 * (np.abs(point.scores - middle) + problem.rows.unit)
+        length = np.abs(point.scores - middle).min(axis=0) + point.rows.unit
+        rises = np.abs(self.slopes).sum(axis=1) * length
+        return rises if mix is None else (mix * rises).sum(axis=0)
+
+    def prove(self, point: Point, mix: Array) -> bool:
+        """The evidence of a minimum: a `mix` of the tangents that touch here has no slope left."""
         gaps, rounding = self.gaps(point)
-        steepness = (np.abs(self.slopes) * hair).sum(axis=1)
-        mix = mix * (np.abs(gaps) <= rounding + steepness + (mix * steepness).sum(axis=0))
+        hair = 1e-7 * (self.steepness(point) + self.steepness(point, mix))
+        mix = mix * (np.abs(gaps) <= rounding + hair)
+        # Where the loss is not convex, a tangent may touch it here only to cut through it.
+        moves = (
+            1e-6 * np.sign(self.slopes - point.slopes) * (np.abs(point.scores) + point.rows.unit)
+        )
+        rises = np.array([point.rows.values(point.scores + move) for move in moves]) - point.values
+        slack = gaps + rounding + 0.01 * np.abs((self.slopes - point.slopes) * moves).sum(axis=1)
+        mix *= rises >= (self.slopes * moves).sum(axis=1) - slack
         terms = (mix / mix.sum(axis=0))[:, None] * self.slopes
-        gradient = problem.design.gradient(terms.sum(axis=0)) + point.pull
-        excess, doubts = np.abs(gradient) - 1e-6 * np.abs(point.pull), 1e-6 * np.abs(terms).sum(0)
-        return problem.design.explains(excess, doubts, problem.rows.zeros, point.theta)
+        gradient = point.design.gradient(terms.sum(axis=0)) + point.pull
+        excess, doubts = point.excess(gradient, 1e-6), 1e-6 * np.abs(terms).sum(0)
+        return bool(point.design.unexplained(excess, doubts).max() <= 0)
 
 
 def cutting_planes(problem: Problem, here: Point) -> tuple[Point, Verdict]:
@@ -90,33 +105,42 @@ def cutting_planes(problem: Problem, here: Point) -> tuple[Point, Verdict]:
     gaps, _ = tangents.gaps(here)
     barrier = typical(gaps.max(axis=0) - gaps.min(axis=0))
     for _ in range(40):
+        look, misfit, scale = barrier / 100, 0.0, 0.0
+        close: list[tuple[Point, Array]] = []
         for theta, mix, doubt in _interior_path(problem, here, tangents.slopes, gaps, barrier):
+            if doubt > look:
+                continue
             here = problem.at(theta)
             problem.history.append(here.value)
             best = here if here.value <= best.value else best
-            if not here.slopes.any():  # the floor is flat: perhaps the intercept reaches it alone
-                bare = (
-                    problem.at(theta * (np.arange(theta.shape[1]) == 0))
-                    if here.pull.any()
-                    else here
-                )
-                if not bare.slopes.any():
-                    return bare, "minimum"
-            spread = (
-                np.abs(here.scores - here.scores.mean(axis=1, keepdims=True)) + problem.rows.unit
-            )
-            scale = np.einsum("jn,jkn,kn->n", mix, np.abs(tangents.slopes), spread) @ shares
+            if floor := _on_the_floor(problem, here):
+                return floor, "minimum"
             gaps, rounding = tangents.gaps(here)
-            misfit = np.maximum(np.abs(gaps.min(axis=0)) - rounding.max(axis=0), 0) @ shares
-            if doubt + misfit / 10 < 1e-11 * scale and tangents.prove(problem, here, mix):
-                return here, "minimum"
+            above, below = (gaps - rounding).min(axis=0), (gaps + rounding).min(axis=0)
+            misfit = np.maximum(above, -below).clip(0) @ shares
+            scale = float(tangents.steepness(here, mix) @ shares)
+            goal = min(max(1e-9 * abs(here.value), 1e-16 * scale), 1e-11 * scale)
+            if doubt < 1000 * goal and misfit < 10 * goal:
+                close.append((here, mix))
+            # The closest may be rounded to the wrong side of a kink, so try earlier ones too.
+            while close and doubt < goal:
+                if tangents.prove(*(candidate := close.pop())):
+                    return candidate[0], "minimum"
             if doubt < 0.1 * misfit or doubt < 1e-30 * scale:
                 break
-        if not np.isfinite(here.value):
+            look = max(doubt / 1000, min(doubt, 1000 * goal))
+        if not (misfit and np.isfinite(here.value)):  # another tangent would change nothing
             break
         tangents.add(here)
-        gaps, barrier = tangents.gaps(here)[0], max(misfit, 1e-8 * scale)
+        gaps, barrier = tangents.gaps(here)[0], max(10 * misfit, 1e-4 * scale)
     return best, "stuck"
+
+
+def _on_the_floor(problem: Problem, point: Point) -> Point | None:
+    """A point where no sample has any slope, and nor has the penalty, if this one leads to one."""
+    if not point.slopes.any() and point.pull.any():  # perhaps the intercept reaches it alone
+        point = problem.at(point.theta * (np.arange(point.theta.shape[1]) == 0))
+    return None if point.slopes.any() else point
 
 
 def _interior_path(

@@ -94,7 +94,12 @@ class Point:
         )
         self.values, self.slopes = self.rows.values(scores), self.rows.slopes(scores)
         self.pull = theta @ self.design.penalty  # the gradient of the penalty
-        self.value = float(self.values @ self.design.shares + 0.5 * np.vdot(theta, self.pull))
+        self.penalty = 0.5 * abs(float(np.vdot(theta, self.pull)))
+        self.value = float(self.values @ self.design.shares) + self.penalty
+
+    def excess(self, gradient: Array, tolerance: float) -> Array:
+        """A gradient's size, less what so small a change of the coefficients does to the pull."""
+        return np.abs(gradient) - tolerance * np.sqrt(self.penalty * self.design.penalty.diagonal())
 
     @cached_property
     def gradient(self) -> Array:

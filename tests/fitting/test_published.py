@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 import pytest
-from test_train import Poisson
+from loss_catalogue import Poisson
 
 import lossbook as lb
 from lossbook import datasets

@@ -1,6 +1,11 @@
+import datetime
+
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
+from loss_catalogue import Poisson
 from scipy.optimize import LinearConstraint, linprog, minimize
 
 import lossbook as lb
@@ -12,17 +17,14 @@ pytestmark = pytest.mark.filterwarnings("error")
 BCE, CE = lb.binary_cross_entropy_with_logits, lb.categorical_cross_entropy_with_logits
 
 
-class Poisson(lb.Loss):
-    """A reader's own loss, which overflows on a long step and is not 0 at its best."""
+class Squared(lb.Loss):
+    """A reader's own loss, with no curvature and no declarations."""
 
-    truth = lb.Interval(low=0)
+    def value(self, y, z):
+        return (z - y) ** 2
 
-    def value(self, count, log_rate):
-        rate = np.exp(log_rate)
-        return rate - count * log_rate
-
-    def slope(self, count, log_rate):
-        return np.exp(log_rate) - count
+    def slope(self, y, z):
+        return 2 * (z - y)
 
 
 def problem(loss, seed, n=80, columns=4):
@@ -35,8 +37,8 @@ def problem(loss, seed, n=80, columns=4):
     if isinstance(loss.truth, lb.Labels):
         positive = signal + rng.logistic(size=n) > 0
         return x, np.where(positive, loss.truth.positive, loss.truth.negative)
-    if isinstance(loss, Poisson):
-        return x, rng.poisson(np.exp(signal) * 10.0**seed)
+    if isinstance(loss, Poisson | lb.Tweedie):
+        return x, rng.poisson(np.exp(signal) * 10.0**seed) + (loss == lb.Tweedie(2))
     y = (signal + rng.standard_t(2, n)).round(seed % 2 * 8)
     return x, lb.sigmoid(y) if loss is BCE else y
 
@@ -52,7 +54,7 @@ def objective(loss, model, x, y, l2=0.0):
 
 def smooth_optimum(loss, x, y, l2):
     design = np.c_[np.ones(len(x)), x]
-    shape = (design.shape[1], 3) if loss.per_class else design.shape[1:]
+    shape = (design.shape[1], *((3,) if loss.per_class else loss.sample_shape))
 
     def value_and_gradient(flat):
         theta = flat.reshape(shape)
@@ -98,6 +100,7 @@ def kinked_optimum(loss, x, y, l2):
 KINKED = [lb.mae, lb.Quantile(0.95), lb.hinge, lb.multiclass_hinge]
 SMOOTH = [lb.mse, lb.log_cosh, lb.Huber(0.1), lb.squared_hinge, lb.logistic, lb.exponential]
 SMOOTH += [BCE, CE, Poisson(), lb.Focal(BCE, alpha=0.25), lb.Focal(CE)]
+SMOOTH += [lb.poisson, lb.Tweedie(1.5), lb.Tweedie(2), lb.gaussian_nll]
 every_loss = pytest.mark.parametrize("loss", KINKED + SMOOTH, ids=lambda loss: loss.name)
 
 
@@ -276,10 +279,54 @@ def test_classes_may_be_indices_one_hot_rows_or_soft_labels():
 
 
 def test_several_outputs_are_fitted_side_by_side():
+    x, y = problem(lb.mse, 1, n=81)
+    for loss, factor in (lb.mse, -2), (lb.mae, 1e12), (Squared(), -2):
+        pair = np.c_[y, 5 + factor * y]
+        one, both = lb.fit(loss, x, y), lb.fit(loss, x, pair)
+        np.testing.assert_allclose(both.coefficients, np.outer(one.coefficients, [1, factor]))
+        assert both.history[-1] == pytest.approx(loss(pair, both.predict(x)))
+    ridges = [lb.fit(loss, x, pair, l2=0.3) for loss in (lb.mse, Squared())]
+    np.testing.assert_allclose(ridges[0].coefficients, ridges[1].coefficients)
+    assert ridges[0].history[-1] == pytest.approx(objective(lb.mse, ridges[0], x, pair, 0.3))
+
+
+@pytest.mark.parametrize("loss", [lb.mse, lb.mae, lb.logistic, lb.hinge, CE, lb.poisson])
+@pytest.mark.parametrize("offset", [0, 1e4])
+def test_without_an_intercept_a_column_of_ones_takes_its_place(loss, offset):
+    x, y = problem(loss, 1, n=81)
+    ones = np.c_[np.ones(81), x + offset]
+    plain, bare = lb.fit(loss, x, y), lb.fit(loss, ones, y, intercept=False)
+    assert bare.converged
+    assert not np.any(bare.intercept)
+    np.testing.assert_allclose(bare.predict(ones), plain.predict(x), atol=1e-5)
+
+
+def test_without_an_intercept_every_column_is_penalised():
     x, y = problem(lb.mse, 1)
-    one, both = lb.fit(lb.mse, x, y), lb.fit(lb.mse, x, np.c_[y, 5 - 2 * y])
-    np.testing.assert_allclose(both.coefficients, np.outer(one.coefficients, [1, -2]))
-    assert both.history[-1] == pytest.approx(lb.mse(np.c_[y, 5 - 2 * y], both.predict(x)))
+    x, y = np.c_[np.ones(80), x + 3], y + 10
+    exact = np.linalg.solve(x.T @ x / 80 + 0.25 * np.eye(5), x.T @ y / 80)
+    np.testing.assert_allclose(lb.fit(lb.mse, x, y, l2=0.5, intercept=False).coefficients, exact)
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
+def test_gaussian_nll_finds_each_groups_mean_and_spread(scale):
+    group = np.arange(60) % 2
+    y = scale * (100 + np.random.default_rng(0).normal(3 * group, 1 + 20 * group))
+    mean, log_sigma = lb.fit(lb.gaussian_nll, group, y).predict([0, 1]).T
+    np.testing.assert_allclose(mean, [y[::2].mean(), y[1::2].mean()], rtol=1e-6)
+    np.testing.assert_allclose(np.exp(log_sigma), [y[::2].std(), y[1::2].std()], rtol=1e-6)
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_any_library_s_table_is_fitted_and_predicted(make):
+    a, b = [0, 1, 0], [0.0, 0.0, 1.0]
+    model = lb.fit(lb.mse, make({"a": a, "b": b}), [1, 3, 4])
+    assert model.columns == ("a", "b")
+    assert model.predict(make({"a": a[::-1], "b": b[::-1]})) == pytest.approx([4, 3, 1])
+    with pytest.raises(ValueError, match="in that order"):
+        model.predict(make({"b": b, "a": a}))
+    with pytest.raises(ValueError, match=r"X\[0, 1\] is a date"):
+        model.predict(make({"a": a, "b": [datetime.date(2020, 1, 1)] * 3}))
 
 
 def test_predict_takes_rows_and_refuses_other_columns():
@@ -317,6 +364,9 @@ def test_predict_takes_rows_and_refuses_other_columns():
         ({"weights": [0, 0, 0]}, "all zero"),
         ({"y": [1e200, 0, 1]}, "Rescale y"),
         ({"l2": -1}, "l2 is -1"),
+        ({"intercept": 2.5}, "intercept is 2.5"),
+        ({"loss": lb.Dice()}, "Dice.*masks"),
+        ({"loss": lb.gaussian_nll, "y": [[0, 1]] * 3}, "one number a row"),
     ],
 )
 def test_bad_input_is_named(changes, message):

@@ -1,0 +1,155 @@
+"""`converged` is true at any scale: the model is right, or else `fit` says that it is not."""
+
+import warnings
+
+import numpy as np
+import pytest
+from loss_catalogue import each
+from scipy.optimize import nnls
+
+import lossbook as lb
+from lossbook.train import ConvergenceWarning
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+rng = np.random.default_rng(0)
+X = rng.normal(size=(200, 3))
+Y = X @ [1, 2, 3] + 0.1 * rng.normal(size=200)
+SIGNS = np.sign(Y + 2 * rng.normal(size=200))
+
+
+def own(name, value, slope, **declared):
+    formulas = {"value": staticmethod(value), "slope": staticmethod(slope)}
+    return type(name, (lb.Loss,), formulas | declared)()
+
+
+TUBE = own(
+    "Tube",
+    lambda y, z: np.maximum(0, abs(z - y) - 0.05),
+    lambda y, z: np.sign(z - y) * (abs(z - y) > 0.05),
+)
+ROBUST = [lb.mae, lb.Huber(1), lb.log_cosh, lb.Quantile(0.3), TUBE]
+
+
+def changed(array, place, value):
+    array = array.copy()
+    array[place] = value
+    return array
+
+
+def assert_right_or_flagged(expected, loss, x, y, **options):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        model = lb.fit(loss, x, y, **options)
+    assert [warning.category for warning in caught] == [ConvergenceWarning] * (not model.converged)
+    if model.converged:
+        np.testing.assert_allclose(model.coefficients[: len(expected)], expected, rtol=1e-4)
+
+
+def widest_margin(x, y):
+    """The hard-margin coefficients, from the closest points of the two classes' convex hulls."""
+    sums = 1e4 * np.array([y > 0, y < 0])
+    shares = nnls(np.vstack([x.T * y, sums]), np.r_[np.zeros(x.shape[1]), 1e4, 1e4])[0]
+    gap = shares * y @ x
+    return 2 * gap / (gap @ gap)
+
+
+@each(ROBUST)
+@pytest.mark.parametrize("fill", [1e20, -9.97e36, 1.7e308])
+@pytest.mark.parametrize("rows", [1, 40])
+def test_a_fill_value_in_y_pulls_no_harder_than_any_outlier(loss, fill, rows):
+    mild = lb.fit(loss, X, changed(Y, slice(rows), np.copysign(1000, fill)))
+    wild = lb.fit(loss, X, changed(Y, slice(rows), fill))
+    assert wild.converged
+    np.testing.assert_allclose(wild.coefficients, mild.coefficients, rtol=1e-7)
+    np.testing.assert_allclose(wild.coefficients, [1, 2, 3], atol=0.2)
+
+
+@each([lb.mse, *ROBUST])
+def test_a_fill_value_that_has_a_column_to_itself(loss):
+    without = lb.fit(loss, X[1:], Y[1:]).coefficients
+    assert_right_or_flagged(without, loss, np.c_[X, np.arange(200) == 0], changed(Y, 0, 1e20))
+
+
+@each([lb.logistic, lb.hinge, lb.squared_hinge])
+@pytest.mark.parametrize("fill", [1e8, 1e20, 1e37])
+def test_a_fill_value_in_x_on_the_right_side_of_the_boundary(loss, fill):
+    without = lb.fit(loss, X[1:], SIGNS[1:]).coefficients
+    assert_right_or_flagged(without, loss, changed(X, (0, 0), fill * SIGNS[0]), SIGNS)
+
+
+@each([lb.mse, lb.mae])
+def test_a_whole_row_of_fill_values_in_x_is_named(loss):
+    with pytest.warns(ConvergenceWarning, match="missing values"):
+        assert not lb.fit(loss, changed(X, 0, 1e20), Y).converged
+
+
+@pytest.mark.parametrize("scale", [1, 1e5, 1e12])
+@pytest.mark.parametrize("seed", range(5))
+def test_separable_classes_in_huge_units_get_the_widest_margin(scale, seed):
+    x, y = np.random.default_rng(seed).normal(size=(20, 50)), np.resize([1, -1, -1], 20)
+    best = widest_margin(x, y) / scale
+    model = lb.fit(lb.hinge, x * scale, y, l2=1e-4)
+    assert model.converged
+    np.testing.assert_allclose(model.coefficients, best, rtol=1e-4)
+    penalty = 0.5e-4 * model.coefficients @ model.coefficients
+    assert penalty == pytest.approx(0.5e-4 * best @ best, rel=1e-6, abs=0)
+    assert lb.hinge(y, model.predict(x * scale)) <= 1e-6 * penalty
+    assert_right_or_flagged(best, lb.squared_hinge, x * scale, y, l2=1e-9)
+
+
+@pytest.mark.parametrize("scale", [1e-100, 1e100])
+def test_amounts_of_any_size(scale):
+    for loss in (lb.poisson, lb.Tweedie(1.5), lb.Tweedie(2)):
+        model = lb.fit(loss, X, scale * np.exp(X @ [1, 1, 0.5]))
+        assert (model.intercept, *model.coefficients) == pytest.approx((np.log(scale), 1, 1, 0.5))
+
+
+def test_a_readers_loss_with_both_a_kink_and_a_curve():
+    both = own(
+        "Both", lambda y, z: abs(z - y) + (z - y) ** 2, lambda y, z: np.sign(z - y) + 2 * (z - y)
+    )
+    # First the slopes add up to 2 (4c − 9) + 2. Then, at the kink c = 1, they jump across 0.
+    for y, best in ([0, 0, 1, 8], 2), ([0, 1, 1, 2.5], 1):
+        assert lb.fit(both, np.zeros(4), y).intercept == pytest.approx(best, abs=1e-4)
+
+
+def test_crammer_singer_on_two_classes_is_the_hinge():
+    crammer_singer = own(
+        "CrammerSinger",
+        lambda y, z: np.max(z + 1 - y, axis=1) - np.sum(y * z, axis=1),
+        lambda y, z: np.eye(z.shape[1])[np.argmax(z + 1 - y, axis=1)] - y,
+        truth=lb.Classes(),
+        prediction=lb.ClassScores(),
+    )
+    two = lb.fit(crammer_singer, X, SIGNS > 0, l2=0.2).coefficients
+    np.testing.assert_allclose(two @ [-1, 1], lb.fit(lb.hinge, X, SIGNS, l2=0.1).coefficients)
+
+
+def test_one_class_alone_under_the_hinge_needs_only_the_intercept():
+    model = lb.fit(lb.hinge, X, np.ones(200), l2=1)
+    assert model.converged
+    assert model.intercept >= 1
+    assert not model.coefficients.any()
+
+
+def test_the_top_of_a_ridge_is_no_minimum():
+    cauchy = own(
+        "Cauchy", lambda y, z: np.log1p((z - y) ** 2), lambda y, z: 2 * (z - y) / (1 + (z - y) ** 2)
+    )
+    with pytest.warns(ConvergenceWarning, match="not convex"):
+        assert not lb.fit(cauchy, [0, 0], [-5, 5]).converged
+    assert lb.fit(cauchy, X, changed(Y, 0, 1e6)).coefficients == pytest.approx([1, 2, 3], abs=0.05)
+
+
+@pytest.mark.parametrize("y", [np.ones(200), X @ [1, 2, 3]], ids=["constant", "exact"])
+def test_without_noise_a_gaussian_has_no_best_sigma(y):
+    with pytest.warns(ConvergenceWarning):
+        assert not lb.fit(lb.gaussian_nll, X, y).converged
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_separable_classes_are_flagged_even_if_the_slopes_underflow(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(12, 12)) + 100
+    with pytest.warns(ConvergenceWarning, match="separable"):
+        lb.fit(lb.categorical_cross_entropy_with_logits, x, np.arange(12) % 4)
