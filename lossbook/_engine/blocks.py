@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Index = tuple[Any, ...]
 
-ENTRIES = 100_000  # in smaller blocks, two threads spend their time handing over Python's lock
+ENTRIES = 170_000  # in smaller blocks, two threads spend their time handing over Python's lock
 
 # glibc gives freed memory back to the system after every block, which triples the time, until it
 # has once seen a larger array freed. This one is never touched, so it takes no real memory.

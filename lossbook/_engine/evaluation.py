@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import contextvars
 import math
+import operator
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -22,6 +22,11 @@ Formula = Literal["value", "slope", "curvature"]
 FLOAT = np.dtype(np.float64)
 WIDE: np.dtype[Any] = np.dtype(np.longdouble)
 
+# Ways to call a function, whatever the caller's own np.seterr says. A weight can undo an underflow.
+quiet = np.errstate(all="ignore")(operator.call)
+unweighted = np.errstate(all="ignore", over="raise")(operator.call)
+weighted = np.errstate(all="ignore", over="raise", under="raise")(operator.call)
+
 
 class Formulas(Protocol):
     """What a loss declares. It also has a method for each `Formula`."""
@@ -33,18 +38,6 @@ class Formulas(Protocol):
 
     @property
     def sample_shape(self) -> Shape: ...
-
-
-def _floating_point_policy(**policy: Any) -> contextvars.Context:
-    """What np.errstate does, made once: entering one costs as much as a small formula."""
-    context = contextvars.Context()
-    context.run(np.seterr, all="ignore", **policy)
-    return context
-
-
-QUIET = _floating_point_policy()
-UNWEIGHTED = _floating_point_policy(over="raise")
-WEIGHTED = _floating_point_policy(over="raise", under="raise")  # a weight can undo an underflow
 
 
 class InvalidBlockError(Exception):
@@ -74,7 +67,7 @@ def evaluate(
     if ignore is not None:
         job.ignore = as_label(ignore, z.shape[-1] if sample == ("K",) and y.ndim == z.ndim else 0)
     if reduction == "mean" and not (weights is None and ignore is None):
-        QUIET.copy().run(job.count, y, weights, samples)
+        job.count(y, weights, samples)
     # A single prediction that serves every sample gets the sum of their derivatives.
     itemised = reduction == "none" or (derivative and y_pred.ndim > 0)
     out = np.empty(z.shape if derivative else samples) if itemised else None
@@ -108,6 +101,7 @@ class Job:
     unit: float = 1.0
     ignore: float | None = None
 
+    @np.errstate(all="ignore")
     def count(self, y: Array, weights: Array | None, samples: Shape) -> None:
         """Add up the samples by weight, in a unit near the largest so that it cannot overflow."""
         pieces = blocks.cut(samples, blocks.ENTRIES * math.prod(samples) // y.size)
@@ -137,14 +131,13 @@ class Job:
             weights = None if weights is None else weights.reshape(n)
             out = None if out is None else out.reshape(n if self.formula == "value" else z.shape)
         compute = self._all if self.ignore is None else self._counted
-        policy = UNWEIGHTED if weights is None else WEIGHTED
         try:
-            return policy.copy().run(compute, y, z, weights, out, FLOAT)
+            return (unweighted if weights is None else weighted)(compute, y, z, weights, out, FLOAT)
         except FloatingPointError:
             # A step left float64's range, though the result may not: (1.5e154)² / 10 fits.
             with contextlib.suppress(TypeError):  # SciPy's functions refuse long doubles
-                return QUIET.copy().run(compute, y, z, weights, out, WIDE)
-            return QUIET.copy().run(compute, y, z, weights, out, FLOAT)
+                return quiet(compute, y, z, weights, out, WIDE)
+            return quiet(compute, y, z, weights, out, FLOAT)
 
     def _counted(
         self, y: Array, z: Array, weights: Array | None, out: Array | None, dtype: np.dtype[Any]

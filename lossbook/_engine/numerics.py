@@ -144,6 +144,6 @@ def as_rows(y: Array, like: Array) -> Array:
     """The truth as distributions: an index becomes its one-hot row."""
     if y.ndim == 2:
         return y
-    rows = np.zeros(like.shape, like.dtype, "F" if like.shape[-1] <= SHORT_ROW else "C")
+    rows = np.zeros(like.shape, like.dtype, "F" if like.flags.f_contiguous else "C")
     rows[true_class(y)] = 1.0
     return rows

@@ -27,9 +27,11 @@ class Tweedie(Loss, separable=True):
 
     def value(self, y: Array, z: Array) -> Array:
         # The formula, in r = log(ŷ / y). box_cox(r, a) is (e^ar − 1) / a, and r where a is 0.
-        p, r = self.power, z - np.log(y + (y == 0))
-        positive = times(y ** (2 - p), np.abs(box_cox(r, 2 - p) - box_cox(r, 1 - p)))
-        return positive + times(y == 0, np.exp((2 - p) * z) / (2 - p))
+        p, zero = self.power, y == 0
+        y = y + zero  # any positive number will do where the last line takes the other case
+        r = z - np.log(y)
+        positive = y ** (2 - p) * np.abs(box_cox(r, 2 - p) - box_cox(r, 1 - p))
+        return times(~zero, positive) + times(zero, np.exp((2 - p) * z) / (2 - p))
 
     def slope(self, y: Array, z: Array) -> Array:
         p = self.power

@@ -85,7 +85,7 @@ class CategoricalCrossEntropyWithLogits(Loss, separable=True):
 
     def slope(self, y: Array, z: Array) -> Array:
         p = softmax(z)
-        slope = p - as_rows(y, z)
+        slope = p - as_rows(y, p)
         slope -= p * row_sum(slope)[:, None]  # a row sums to 0, so what is left is rounding error
         return slope
 
