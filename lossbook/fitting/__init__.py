@@ -38,6 +38,7 @@ def solve(
         steps = np.arange(max(map(len, histories)))
         history = np.mean([values.take(steps, mode="clip") for values in histories], axis=0)
         return np.hstack(intercepts), np.hstack(coefficients), history, max(troubles)
+
     rows = Rows(loss, truth)
     values, slopes = rows.values(rows.zeros), rows.slopes(rows.zeros)
     if not math.isfinite(values @ shares + np.vdot(slopes, slopes)):
@@ -46,22 +47,17 @@ def solve(
             "huge, or write the loss so that it takes any real score."
         )
     design = Design(x, shares, intercept, l2, typical(slopes**2 / np.abs(values)) if l2 else 1.0)
-    problem, theta = Problem(rows, design), np.zeros((len(slopes), len(design.gram)))
-    start, trouble = Point(problem, theta, rows.zeros), "drowned" if design.drowned else ""
-    straight = is_straight(rows, start)
-    if intercept and not straight and (abs(slopes @ shares) > abs(slopes) @ shares / 2).any():
-        # Most slopes point one way, so first find the best constant. It absorbs any offset in y.
-        constant = Problem(rows, Design(x[:, :0], shares, intercept))
-        best, verdict = newton(constant, Point(constant, theta[:, :1].copy(), rows.zeros), 0.01)
-        one_way = (best.slopes.min(axis=1) >= 0) | (best.slopes.max(axis=1) <= 0)
-        trouble = "empty class" if verdict == "tail" and one_way.any() else trouble
-        theta[:, :1] = best.theta
-        start = Point(problem, theta, best.scores)
+    problem = Problem(rows, design)
+    start = Point(problem, np.zeros((len(slopes), len(design.gram))), rows.zeros)
+    trouble = "drowned" if design.drowned else ""
+    methods = (cutting_planes, newton) if is_straight(start) else (newton, cutting_planes)
+    if intercept and methods[0] is newton and _lean(start) > 0.5:
+        start, has_minimum = _best_constant(problem, start)
+        trouble = trouble if has_minimum else "empty class"
 
-    point, verdict = start, "stuck"
-    for method in (cutting_planes, newton) if straight else (newton, cutting_planes):
-        if verdict == "stuck":
-            point, verdict = method(problem, point)
+    point, verdict = methods[0](problem, start)
+    if verdict == "stuck":
+        point, verdict = methods[1](problem, point)
     if not l2 and _has_underflowed(point, 1e-100 * np.abs(slopes).max()):
         verdict = "tail"
     tested = type(loss).__module__.startswith("lossbook.")
@@ -69,6 +65,21 @@ def solve(
         trouble = "faulty"
     history = np.minimum.accumulate([start.value, *problem.history, point.value]).clip(point.value)
     return *design.model(point.theta), history, TROUBLES[trouble or verdict]
+
+
+def _lean(point: Point) -> float:
+    """0 if each output's slopes cancel over the samples, and 1 if some output's all agree."""
+    shares = point.design.shares
+    return float(np.fmax.reduce(np.abs(point.slopes @ shares) / (np.abs(point.slopes) @ shares)))
+
+
+def _best_constant(problem: Problem, start: Point) -> tuple[Point, bool]:
+    """Move the intercepts alone, which absorbs any offset in y. Also, whether they have a best."""
+    constant = Problem(problem.rows, Design(problem.design.x[:, :0], problem.design.shares, True))
+    best, verdict = newton(constant, Point(constant, start.theta[:, :1], start.scores), 0.01)
+    one_way = (best.slopes.min(axis=1) >= 0) | (best.slopes.max(axis=1) <= 0)
+    theta = np.hstack([best.theta, start.theta[:, 1:]])
+    return Point(problem, theta, best.scores), not (verdict == "tail" and one_way.any())
 
 
 def _has_underflowed(point: Point, tiny: float) -> bool:

@@ -9,19 +9,17 @@ Arrays have an axis for the tangents first: (tangents, outputs, n) or (tangents,
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterator
-
 import numpy as np
 
 from .._engine.inputs import Array
 from ..losses.base import Loss
-from .design import scaled
+from .interior import interior_path
 from .problem import Point, Problem, Rows, Verdict, reaches, typical
 
 
-def is_straight(rows: Rows, point: Point) -> bool:
+def is_straight(point: Point) -> bool:
     """Whether the loss seems piecewise linear. A smooth one bends as it comes close to 0."""
+    rows = point.rows
     if type(rows.loss).curvature is not Loss.curvature and point.curvatures.any():
         return False
     way = point.slopes * point.values / (point.slopes**2).sum(axis=0)
@@ -54,10 +52,8 @@ class Tangents:
         heights = self.values + (self.slopes * (point.scores - self.scores)).sum(axis=1)
         sizes = (np.abs(self.slopes) * (np.abs(point.scores) + np.abs(self.scores))).sum(axis=1)
         rounding = 2e-15 * (sizes + np.abs(self.values) + np.abs(point.values))
-        # A tangent with the loss's own slope here is the tangent here.
-        return np.where(
-            (self.slopes == point.slopes).all(axis=1), 0, point.values - heights
-        ), rounding
+        same = (self.slopes == point.slopes).all(axis=1)  # then it is the tangent at this point too
+        return np.where(same, 0, point.values - heights), rounding
 
     def mend(self, point: Point) -> None:
         """Replace by the tangent here any that cuts through the loss, which is then not convex."""
@@ -86,12 +82,12 @@ class Tangents:
         hair = 1e-7 * (self.steepness(point) + self.steepness(point, mix))
         mix = mix * (np.abs(gaps) <= rounding + hair)
         # Where the loss is not convex, a tangent may touch it here only to cut through it.
-        moves = (
-            1e-6 * np.sign(self.slopes - point.slopes) * (np.abs(point.scores) + point.rows.unit)
-        )
+        turns = self.slopes - point.slopes
+        moves = 1e-6 * np.sign(turns) * (np.abs(point.scores) + point.rows.unit)
         rises = np.array([point.rows.values(point.scores + move) for move in moves]) - point.values
-        slack = gaps + rounding + 0.01 * np.abs((self.slopes - point.slopes) * moves).sum(axis=1)
+        slack = gaps + rounding + 0.01 * (turns * moves).sum(axis=1)
         mix *= rises >= (self.slopes * moves).sum(axis=1) - slack
+
         terms = (mix / mix.sum(axis=0))[:, None] * self.slopes
         gradient = point.design.gradient(terms.sum(axis=0)) + point.pull
         excess, doubts = point.excess(gradient, 1e-6), 1e-6 * np.abs(terms).sum(0)
@@ -99,7 +95,11 @@ class Tangents:
 
 
 def cutting_planes(problem: Problem, here: Point) -> tuple[Point, Verdict]:
-    """A minimum, or else the lowest point that was met."""
+    """A minimum, or else the lowest point that was met.
+
+    The `doubt` is how far the tangents' mean might still fall, and the `misfit` how far the loss
+    lies from it. Both must reach a `goal`. A look at them is taken as the doubt passes `look`.
+    """
     shares, best = problem.design.shares, here
     tangents = Tangents(problem.rows, here)
     gaps, _ = tangents.gaps(here)
@@ -107,7 +107,7 @@ def cutting_planes(problem: Problem, here: Point) -> tuple[Point, Verdict]:
     for _ in range(40):
         look, misfit, scale = barrier / 100, 0.0, 0.0
         close: list[tuple[Point, Array]] = []
-        for theta, mix, doubt in _interior_path(problem, here, tangents.slopes, gaps, barrier):
+        for theta, mix, doubt in interior_path(problem, here.theta, tangents.slopes, gaps, barrier):
             if doubt > look:
                 continue
             here = problem.at(theta)
@@ -141,47 +141,3 @@ def _on_the_floor(problem: Problem, point: Point) -> Point | None:
     if not point.slopes.any() and point.pull.any():  # perhaps the intercept reaches it alone
         point = problem.at(point.theta * (np.arange(point.theta.shape[1]) == 0))
     return None if point.slopes.any() else point
-
-
-def _interior_path(
-    problem: Problem, start: Point, slopes: Array, gaps: Array, barrier: float
-) -> Iterator[tuple[Array, Array, float]]:
-    """Mehrotra's predictor and corrector, for the least mean of the highest tangents.
-
-    Each sample has a height that clears every tangent by some `slack`, and a `mix` of tangents
-    that sums to 1. At the minimum mix × slack is 0, and the mixed slopes cancel. This yields the
-    parameters, the mix, and the mean of mix × slack, which bounds how far the value can still fall.
-    """
-    design, theta = problem.design, start.theta
-    slack = gaps - gaps.min(axis=0) + barrier
-    mix = 1 / slack / (1 / slack).sum(axis=0)
-    for _ in range(100):
-        ratio = mix / slack
-        spread = slopes - np.einsum("jn,jkn->kn", ratio / ratio.sum(axis=0), slopes)
-        blocks = np.empty(theta.shape * 2)
-        for k, m in itertools.combinations_with_replacement(range(len(theta)), 2):
-            gram = design.weighted_gram((ratio * spread[:, k] * spread[:, m]).sum(axis=0))
-            blocks[k, :, m] = blocks[m, :, k] = gram + design.penalty * (k == m)
-        hessian, size = scaled(blocks.reshape(theta.size, -1))
-        if not np.isfinite(hessian).all():
-            return
-        mixed, pull = np.einsum("jn,jkn->kn", mix, slopes), theta @ design.penalty
-        doubt, wanted = (mix * slack).sum(axis=0) @ design.shares, -mix
-        for corrector in (False, True):
-            pushed = mixed + np.einsum("jn,jkn->kn", wanted, spread)
-            gradient = (design.gradient(pushed) + pull).ravel()
-            step = problem.tidy(
-                (np.linalg.solve(hessian, -gradient / size) / size).reshape(theta.shape)
-            )
-            loosen = wanted.sum(axis=0) / ratio.sum(axis=0) - np.einsum(
-                "jkn,kn->jn", spread, design.scores(step)
-            )
-            remix = wanted - ratio * loosen
-            length = 0.999 / max(-(loosen / slack).min(), -(remix / mix).min(), 0.999)
-            new_slack, new_mix = slack + length * loosen, mix + length * remix
-            new_doubt = (new_mix * new_slack).sum(axis=0) @ design.shares
-            if not corrector:
-                target = doubt / len(mix) * max((new_doubt / doubt) ** 3, 1e-3)
-                wanted = (target - remix * loosen) / slack - mix
-        theta, slack, mix = theta + length * step, new_slack, new_mix
-        yield theta, mix, new_doubt
