@@ -6,9 +6,10 @@ import math
 
 import numpy as np
 
+from .._engine.domains import Interval
 from .._engine.inputs import Array
 from ..losses.base import Loss
-from .design import Design
+from .design import Design, is_drowned
 from .newton import newton
 from .planes import cutting_planes, is_straight
 from .problem import Point, Problem, Rows, typical
@@ -21,7 +22,10 @@ TROUBLES = {
     "tail": "the loss keeps falling as the coefficients grow, so it has no minimum. That happens "
     "when the classes, or some of them, are separable. Give l2 a positive value.",
     "saddle": "the loss is not convex, and the descent came to rest on a ridge. Try a convex one.",
-    "stuck": "no minimum was found. Check that the loss has one, or try a larger l2.",
+    "plateau": "the loss is flat at every sample's score, although it is lower nearer to y. "
+    "Rescale y, or start with a convex loss.",
+    "stuck": "no minimum was found. There may be none, as when σ can shrink to 0 on rows that are "
+    "fitted exactly. Try fewer columns, or a larger l2.",
     "drowned": "some entries of X are over a billion times the rest of their column, which is "
     "then lost in rounding. If they stand for missing values, drop or fill them.",
 }
@@ -49,22 +53,46 @@ def solve(
     design = Design(x, shares, intercept, l2, typical(slopes**2 / np.abs(values)) if l2 else 1.0)
     problem = Problem(rows, design)
     start = Point(problem, np.zeros((len(slopes), len(design.gram))), rows.zeros)
-    trouble = "drowned" if design.drowned else ""
     methods = (cutting_planes, newton) if is_straight(start) else (newton, cutting_planes)
+    # The package's own formulas are tested, and none has a plateau.
+    foreign, has_best = not type(loss).__module__.startswith("lossbook."), True
+    may_level_off = foreign and not loss.sample_shape and loss.truth == Interval()
+    if intercept and methods[0] is newton and may_level_off:
+        start = _nearer_start(problem, start)
     if intercept and methods[0] is newton and _lean(start) > 0.5:
-        start, has_minimum = _best_constant(problem, start)
-        trouble = trouble if has_minimum else "empty class"
+        start, has_best = _best_constant(problem, start)
 
     point, verdict = methods[0](problem, start)
     if verdict == "stuck":
-        point, verdict = methods[1](problem, point)
-    if not l2 and _has_underflowed(point, 1e-100 * np.abs(slopes).max()):
-        verdict = "tail"
-    tested = type(loss).__module__.startswith("lossbook.")
-    if not (tested or any(_slope_fits_value(point, start, reach) for reach in (1e-3, 1e-8))):
+        second, verdict = methods[1](problem, point)
+        point = second if verdict != "stuck" or second.value < point.value else point
+
+    trouble: str = verdict
+    if foreign and not any(_slope_fits_value(point, start, reach) for reach in (1e-3, 1e-8)):
         trouble = "faulty"
+    elif not has_best or (l2 and verdict == "tail"):
+        trouble = "empty class"
+    elif (design.basis is not None or verdict != "minimum") and is_drowned(x):
+        trouble = "drowned"
+    elif _has_underflowed(point, 1e-100 * np.abs(slopes).max()):
+        trouble = "tail"
+    elif may_level_off and _is_on_a_plateau(point, start):
+        trouble = "plateau"
     history = np.minimum.accumulate([start.value, *problem.history, point.value]).clip(point.value)
-    return *design.model(point.theta), history, TROUBLES[trouble or verdict]
+    return *design.model(point.theta), history, TROUBLES[trouble]
+
+
+def _nearer_start(problem: Problem, start: Point) -> Point:
+    """The median of y, if that is lower than 0. Far from y, a bounded loss has no slope to follow."""
+    theta = start.theta.copy()
+    theta[:, 0] = np.median(problem.rows.truth, axis=0)
+    return min(start, problem.at(theta), key=lambda point: point.value)
+
+
+def _is_on_a_plateau(point: Point, start: Point) -> bool:
+    """Whether no sample has any slope, although predicting its truth would cost it less."""
+    saving = point.values - point.rows.values(point.rows.truth.T)
+    return not point.slopes.any() and bool(np.any(saving > 1e-6 * np.abs(start.values)))
 
 
 def _lean(point: Point) -> float:
@@ -84,16 +112,17 @@ def _best_constant(problem: Problem, start: Point) -> tuple[Point, bool]:
 
 def _has_underflowed(point: Point, tiny: float) -> bool:
     """Whether slopes that have vanished are the far end of a tail, and not a flat floor."""
-    on_the_way = (np.abs(point.rows.slopes(point.scores / 2**k)).max() for k in range(1, 60))
+    on_the_way = (np.abs(point.rows.slopes(point.scores / 2.0**k)).max() for k in range(1, 999))
     return bool(np.abs(point.slopes).max() < tiny and 0 < next(filter(None, on_the_way), 0) < tiny)
 
 
 def _slope_fits_value(point: Point, start: Point, reach: float) -> bool:
-    """Whether a short move changes each value as the slopes at its two ends say that it should."""
+    """Whether a short move changes the value as the slopes at its two ends say that it should."""
     rows, shares = point.rows, point.design.shares
-    scores = point.scores + reach * rows.unit * np.arange(1, len(point.scores) + 1)[:, None] ** 0.5
+    scores = point.scores + np.copysign(reach * rows.unit, point.slopes)
     rise, move = rows.values(scores) - point.values, scores - point.scores
     first, last = (point.slopes * move).sum(axis=0), (rows.slopes(scores) * move).sum(axis=0)
-    rounding = 1e-12 * (np.abs(point.values) + np.abs(start.values))
-    error = np.abs(rise - (first + last) / 2) - np.abs(last - first) / 2 - rounding
-    return bool(error.clip(0) @ shares <= 0.01 * (np.abs(first) + np.abs(last)) @ shares)
+    error = rise - (first + last) / 2
+    error[np.abs(error) <= 1e-12 * (np.abs(point.values) + np.abs(start.values))] = 0.0  # rounding
+    slack = np.abs(last - first) / 2 + 0.01 * (np.abs(first) + np.abs(last))
+    return bool(abs(error @ shares) <= slack @ shares)

@@ -23,14 +23,14 @@ class Design:
         self, x: Array, shares: Array, intercept: bool, l2: float = 0.0, stiffness: float = 1.0
     ) -> None:
         self.shares, self.one, self.l2 = shares, float(intercept), l2
-        self.centre, self.basis, self.drowned = np.zeros(x.shape[1]), None, False
+        self.centre, self.basis = np.zeros(x.shape[1]), None
         if x.shape[1] < len(x):
             self._use(x, l2 * np.eye(x.shape[1]))
             gram = self.gram + self.penalty / stiffness
             inflation = inverse(gram).diagonal() * gram.diagonal()
             if ((inflation > 0) & (inflation < MOST_INFLATION)).all():
                 return
-        self.centre, self.drowned = shares @ x * self.one, _is_drowned(x)
+        self.centre = shares @ x * self.one
         spread = x - self.centre
         if intercept:
             spread[:, x.min(axis=0) == x.max(axis=0)] = 0.0
@@ -132,7 +132,7 @@ def _whitening(spread: Array, size: Array, shares: Array, ridge: float) -> Array
     return result
 
 
-def _is_drowned(x: Array) -> bool:
+def is_drowned(x: Array) -> bool:
     """Whether a few entries stand so far out of a column that combining it loses the others."""
     share = np.abs(x - np.sort(x, axis=0)[len(x) // 2])
     share /= share.max(axis=0)

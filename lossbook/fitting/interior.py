@@ -28,7 +28,7 @@ def interior_path(
     slack = gaps - gaps.min(axis=0) + barrier
     mix = 1 / slack / (1 / slack).sum(axis=0)
     doubt = (mix * slack).sum(axis=0) @ design.shares
-    for _ in range(100):
+    for _ in range(500):
         ratio = mix / slack
         whole = ratio.sum(axis=0)
         spread = slopes - np.einsum("jn,jkn->kn", ratio / whole, slopes)
@@ -38,19 +38,22 @@ def interior_path(
         mixed, pull = np.einsum("jn,jkn->kn", mix, slopes), theta @ design.penalty
 
         # Newton's step aims first at mix × slack = 0, and then at what that showed to be in reach.
-        aim = -mix
+        aim, share = -mix, 1.0
         for is_final in (False, True):
             gradient = design.gradient(mixed + np.einsum("jn,jkn->kn", aim, spread)) + pull
             step = np.linalg.solve(hessian, -gradient.ravel() / size) / size
             step = problem.tidy(step.reshape(theta.shape))
             d_slack = aim.sum(axis=0) / whole - np.einsum("jkn,kn->jn", spread, design.scores(step))
             d_mix = aim - ratio * d_slack
-            length = 0.999 / max(-(d_slack / slack).min(), -(d_mix / mix).min(), 0.999)
+            length = share / max(-(d_slack / slack).min(), -(d_mix / mix).min(), share)
             new_slack, new_mix = slack + length * d_slack, mix + length * d_mix
             new_doubt = (new_mix * new_slack).sum(axis=0) @ design.shares
             if not is_final:
                 target = doubt / len(mix) * max((new_doubt / doubt) ** 3, 1e-3)
-                aim = (target - d_mix * d_slack) / slack - mix
+                aim = (target - length * d_mix * d_slack) / slack - mix
+                share = (
+                    0.9 + 0.099 * length
+                )  # of the way to the nearest 0: less, if it is hard going
         theta, slack, mix, doubt = theta + length * step, new_slack, new_mix, new_doubt
         yield theta, mix, doubt
 

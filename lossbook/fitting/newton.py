@@ -34,7 +34,7 @@ class Steps:
         design, curvatures = self.problem.design, point.curvatures
         self.age, self.stiffest, least = 0, np.abs(curvatures).max(axis=1), curvatures.min()
         if least <= 0:
-            self.damping = self.damping or 1e-3
+            self.damping = self.damping or np.mean(curvatures <= 0)
         if self.damping:  # where the loss is straight, borrow from a parabola that runs down to 0
             heights = 2 * np.abs(point.values) + 1e-9 * np.abs(point.slopes * point.scores)
             parabola = np.nan_to_num(point.slopes**2 / heights, posinf=0)
@@ -43,6 +43,10 @@ class Steps:
         self.inverses = inverse(np.array(grams) + design.penalty)
         if len(grams) == 1 and least >= 0:  # it is exact, and needs no correction
             self.memory.clear()
+
+    def restart(self, point: Point) -> None:
+        self.memory.clear()
+        self.renew(point)
 
     def direction(self, gradient: Array) -> Array:
         vector, shares = -gradient, []
@@ -73,7 +77,7 @@ class Steps:
 
 def newton(problem: Problem, here: Point, tolerance: float = 0.0) -> tuple[Point, Verdict]:
     """Descend until the samples' slopes cancel in every parameter, to a share of their sizes."""
-    steps = Steps(problem, here)
+    steps, path = Steps(problem, here), [(here.value, here.theta)]
     tolerance = tolerance or (1e-9 if steps.life == 1 else 1e-7)  # exact steps double the digits
     negligible, fall, tail, patience = 1e-12 * abs(here.value), math.inf, math.nan, 20
     balanced = _is_balanced(here, tolerance)
@@ -90,21 +94,27 @@ def newton(problem: Problem, here: Point, tolerance: float = 0.0) -> tuple[Point
         if there is here:
             if balanced or not (steps.memory or steps.age):
                 break
-            steps.memory.clear()
-            steps.renew(here)
+            steps.restart(here)
             continue
-        problem.history.append(there.value)
+        path.append((there.value, there.theta))
         if there.value < tail - 1000 * negligible:  # it was only a ledge
             tail, patience = math.nan, 20
         if not math.isnan(tail):  # follow it for a while
             patience -= 1
-        elif (balanced or fall < negligible) and not problem.design.l2:
-            tail = there.value if _slopes_fade(problem, here, there) else math.nan
+        elif fall < negligible and not (balanced or problem.design.l2):
+            tail = there.value if _slopes_fade(here, there) else math.nan
         if not balanced:
             steps.learn(here, there, length, slow=fall > 0.1 * last_fall)
         here = there
+
+    problem.history += [value for value, _ in path[1:]]
+    balanced = balanced or _is_balanced(here, 1e-6)  # a formula in float32 gets no closer
     if not math.isnan(tail):
         return here, "tail"
+    if not (balanced and problem.design.l2):  # look at the last stretch in which the value fell
+        higher = [theta for value, theta in path if value > here.value + 10 * negligible]
+        if higher and _slopes_fade(problem.at(higher[-1]), here):
+            return here, "tail"
     return here, "stuck" if not balanced else "saddle" if _curves_down(problem, here) else "minimum"
 
 
@@ -132,25 +142,31 @@ def _is_balanced(point: Point, tolerance: float, stiffest: Array | None = None) 
     return bool(excess.max() <= 0)
 
 
-def _slopes_fade(problem: Problem, start: Point, end: Point) -> bool:
-    """Whether a step led down a tail, where some slopes shrink for ever but never turn."""
-    move, before, fading = end.scores - start.scores, end.slopes, np.ones(1, bool)
-    for steps in (4, 8, 1e4):
-        scores = end.scores + steps * move * fading
-        after = problem.rows.slopes(scores)
-        ratio, before = after / before, after
-        fading = fading & (ratio < 0.3) & (ratio > 0 if steps < 1e4 else ratio >= 0)  # underflow
+def _slopes_fade(start: Point, end: Point) -> bool:
+    """Whether a move owed its fall to a tail, where some slopes shrink for ever but never turn."""
+    rows, move, before, fading = end.rows, end.scores - start.scores, end.slopes, np.ones(1, bool)
+    for steps in (4, 8):
+        after = rows.slopes(end.scores + steps * move)
+        fading, before = fading & (after / before > 0) & (after / before < 0.3), after
         if not fading.any():
             return False
-    return bool(np.any(fading & (problem.rows.values(scores) <= end.values)))
+    far = end.scores + 1e4 * move * fading  # where the slopes may have underflowed to 0
+    ratio = rows.slopes(far) / before
+    fading &= (ratio >= 0) & (ratio < 1) & (rows.values(far) <= end.values)
+    owed = np.abs(start.slopes * move * fading).sum(axis=0) @ end.design.shares
+    return bool(owed > 0.01 * abs(start.value - end.value))
 
 
 def _curves_down(problem: Problem, point: Point) -> bool:
-    """Whether a loss that is concave in places is so on the whole, in some direction."""
+    """Whether a loss that is concave in places falls away from here, along its least curvature."""
     design = problem.design
-    for c in point.curvatures[point.curvatures.min(axis=1) < 0]:
-        hessian, whole = (design.weighted_gram(x) + design.penalty for x in (c, np.abs(c)))
-        if np.linalg.eigvals(inverse(whole) @ hessian).real.min() < -1e-4:
+    size = np.where(design.sizes > 0, design.sizes, 1.0)
+    for k in np.flatnonzero(point.curvatures.min(axis=1) < 0):
+        hessian = design.weighted_gram(point.curvatures[k]) + design.penalty
+        bends, ways = np.linalg.eigh(hessian / size / size[:, None])
+        step = np.zeros_like(point.theta)
+        step[k] = 1e-2 * problem.rows.unit * ways[:, 0] / size
+        if bends[0] < 0 and problem.at(point.theta + step).value < point.value - point.rounding:
             return True
     return False
 
@@ -158,13 +174,15 @@ def _curves_down(problem: Problem, point: Point) -> bool:
 def _line_search(
     problem: Problem, start: Point, direction: Array, flatness: float
 ) -> tuple[Point, float]:
-    """A point that is no higher and is flatter by this factor, or else the start; and how far."""
+    """A point that is lower and is flatter by this factor, or else the start; and how far."""
     slope = np.vdot(start.gradient, direction)
     short, long, length, stride = 0.0, math.inf, 1.0, 2.0
     for _ in range(100 if slope < 0 else 0):
         point = problem.at(start.theta + length * direction)
         share = np.vdot(point.gradient, direction) / slope
-        lower = point.value <= start.value or point.value <= start.value + start.rounding
+        # The fall must be in proportion to the step, or it could land on some far plateau.
+        excess = point.value - start.value - flatness / 10 * length * slope
+        lower = excess <= 0 or excess <= start.rounding
         if not (lower and share >= -flatness):
             long = length
         elif share > flatness:

@@ -138,6 +138,8 @@ def cutting_planes(problem: Problem, here: Point) -> tuple[Point, Verdict]:
 
 def _on_the_floor(problem: Problem, point: Point) -> Point | None:
     """A point where no sample has any slope, and nor has the penalty, if this one leads to one."""
-    if not point.slopes.any() and point.pull.any():  # perhaps the intercept reaches it alone
+    if not problem.design.l2 and point.slopes.any():  # perhaps the classes are already separated
+        point = problem.at(10 * point.theta)
+    elif not point.slopes.any() and point.pull.any():  # perhaps the intercept is enough
         point = problem.at(point.theta * (np.arange(point.theta.shape[1]) == 0))
-    return None if point.slopes.any() else point
+    return None if point.slopes.any() or point.value > min(problem.history) else point

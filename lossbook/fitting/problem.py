@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from functools import cached_property
 from typing import Literal
 
@@ -36,11 +37,12 @@ class Rows:
     def curvatures(self, scores: Array) -> Array:
         """From the loss's own formula or, if it has none, from how its slope changes."""
         with contextlib.suppress(NotImplementedError):
-            return self._by_output(self.loss.curvature(self.truth, scores.T.reshape(self.shape)))
+            own = self.loss.curvature(self.truth, scores.T.reshape(self.shape))
+            return self._by_output(own if np.ndim(own) else np.full(self.shape, own))
         curvatures, slopes = np.empty_like(scores), self.slopes(scores)
         for k in range(len(scores)):
             nudged = scores.copy()
-            nudged[k] += 1e-7 * self.unit + 1e-10 * np.abs(scores[k])
+            nudged[k] += 1e-5 * self.unit + 1e-10 * np.abs(scores[k])
             curvatures[k] = (self.slopes(nudged)[k] - slopes[k]) / (nudged[k] - scores[k])
         return curvatures
 
@@ -52,12 +54,9 @@ class Rows:
     def unit(self) -> float:
         """How far apart the samples' best scores are. No offset or outlier changes this."""
         slopes = self.slopes(self.zeros)
-        best = np.sort(
-            np.append(np.copysign(reaches(self.values(self.zeros), slopes), slopes[0]), 0)
-        )
-        spaces = np.diff(best)
-        spaces = spaces[spaces > 1e-14 * np.abs(best[1:])]
-        return typical(spaces) * max(len(spaces), 1)
+        best = np.copysign(reaches(self.values(self.zeros), slopes), slopes[0])
+        # Where a loss is nearly flat, its tangents point much too far. The truths do not.
+        return min(_spread(np.append(best, 0)) or 1.0, _spread(self.truth) or math.inf)
 
     @cached_property
     def ignores_shifts(self) -> bool:
@@ -112,14 +111,23 @@ class Point:
     @cached_property
     def rounding(self) -> float:
         """More than rounding could move the value by."""
-        sizes = np.abs(self.values) + np.abs(self.slopes * self.scores).sum(axis=0)
-        return float(1e-12 * (sizes @ self.design.shares + abs(self.value)))
+        through_scores = np.abs(self.slopes * self.scores).sum(axis=0)
+        own = 1e-6 * np.abs(self.values)  # a reader's formula may be in float32
+        return float((own + 1e-12 * through_scores) @ self.design.shares + 1e-12 * self.penalty)
 
 
 def reaches(values: Array, slopes: Array) -> Array:
     """How far each sample's scores would have to go for its tangent to reach 0, if it ever does."""
     lengths = np.abs(values) / np.sqrt((slopes**2).sum(axis=0))
     return np.where(np.isfinite(lengths), lengths, 0.0)
+
+
+def _spread(numbers: Array) -> float:
+    """The usual space between neighbours, times the number of such spaces."""
+    ordered = np.sort(numbers, axis=None)
+    spaces = np.diff(ordered)
+    spaces = spaces[spaces > 1e-14 * np.abs(ordered[1:])]
+    return typical(spaces) * len(spaces)
 
 
 def typical(sizes: Array) -> float:

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from loss_catalogue import each
-from scipy.optimize import nnls
+from scipy.optimize import linprog, minimize, nnls
 
 import lossbook as lb
 from lossbook.train import ConvergenceWarning
@@ -153,3 +153,95 @@ def test_separable_classes_are_flagged_even_if_the_slopes_underflow(seed):
     x = rng.normal(size=(12, 12)) + 100
     with pytest.warns(ConvergenceWarning, match="separable"):
         lb.fit(lb.categorical_cross_entropy_with_logits, x, np.arange(12) % 4)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 5])
+@pytest.mark.parametrize("seed", range(10))
+def test_a_category_that_lacks_a_class_leaves_softmax_no_minimum(classes, seed):
+    rng = np.random.default_rng(seed)
+    group, y = np.arange(150) % 3, rng.permutation(np.arange(150) % classes)
+    x = np.c_[np.eye(3)[group], rng.normal(size=150)]
+    assert lb.fit(lb.categorical_cross_entropy_with_logits, x, y).converged
+    y[(group == 0) & (y == 1)] = 0
+    with pytest.warns(ConvergenceWarning, match="separable"):
+        lb.fit(lb.categorical_cross_entropy_with_logits, x, y)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_so_do_two_pairs_of_classes_that_a_line_separates(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(120, 3))
+    y = 2 * (x @ [1, 1, 0] > 0) + rng.integers(2, size=120)
+    with pytest.warns(ConvergenceWarning, match="separable"):
+        lb.fit(lb.categorical_cross_entropy_with_logits, x, y)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_bounded_loss_is_not_left_on_a_far_plateau(seed):
+    bounded = own(
+        "Sigmoid",
+        lambda y, z: 1 / (1 + np.exp(y * z)),
+        lambda y, z: -y / (2 + 2 * np.cosh(z)),
+        truth=lb.Labels(-1, 1),
+    )
+    y = np.sign(X @ [1, -1, 0.5] + np.random.default_rng(seed).normal(size=200))
+    best = minimize(lambda v: bounded(y, v[0] + X @ v[1:]) + 0.005 * v[1:] @ v[1:], np.zeros(4))
+    assert lb.fit(bounded, X, y, l2=0.01).history[-1] == pytest.approx(best.fun)
+
+
+@pytest.mark.parametrize("offset", [0, 10, 30, 1000])
+def test_a_loss_that_gives_up_on_far_samples_still_finds_them(offset):
+    welsch = own(
+        "Welsch",
+        lambda y, z: -np.expm1(-((z - y) ** 2) / 2),
+        lambda y, z: (z - y) * np.exp(-((z - y) ** 2) / 2),
+    )
+    model = lb.fit(welsch, X, Y + offset)
+    assert (model.intercept, *model.coefficients) == pytest.approx((offset, 1, 2, 3), abs=0.05)
+    with pytest.warns(ConvergenceWarning, match="flat"):
+        lb.fit(welsch, X, Y + 1000, intercept=False)
+
+
+def test_a_loss_whose_samples_depend_on_each_other():
+    variance = own(
+        "Variance",
+        lambda y, z: (z - y - np.mean(z - y)) ** 2,
+        lambda y, z: 2 * (z - y - np.mean(z - y)),
+    )
+    expected = lb.fit(lb.mse, X, Y).coefficients
+    np.testing.assert_allclose(lb.fit(variance, X, Y).coefficients, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        own("Single", lambda y, z: np.float32(z - y) ** 2, lambda y, z: 2 * np.float32(z - y)),
+        own("Flat", lb.mse.value, lb.mse.slope, curvature=lambda self, y, z: 2.0),
+        own("Slipped", lb.mse.value, lb.mse.slope, curvature=lambda self, y, z: -2 + 0 * z),
+    ],
+)
+def test_a_coarse_formula_or_an_odd_curvature_changes_nothing(loss):
+    expected = lb.fit(lb.mse, X, Y).coefficients
+    np.testing.assert_allclose(lb.fit(loss, X, Y).coefficients, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("tau", [0.9, 0.99])
+def test_an_extreme_quantile_of_two_rows(tau):
+    model = lb.fit(lb.Quantile(tau), [0.6, -4], [-1, 3], l2=0.01)
+    assert model.predict([0.6, -4]) == pytest.approx([-1, 3])
+
+
+def test_an_extreme_quantile_of_many_rows():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(20_000, 10))
+    y, loss = x[:, 0] + rng.standard_t(2, 20_000), lb.Quantile(0.999)
+    design = np.c_[np.ones(20_000), x]
+    dual = linprog(-y, A_eq=design.T, b_eq=np.zeros(11), bounds=(-0.001, 0.999))
+    assert lb.fit(loss, x, y).history[-1] == pytest.approx(-dual.fun / 20_000, rel=1e-9)
+
+
+def test_fill_values_in_x_are_named_and_leave_no_worse_a_model_than_zeros():
+    x, y = changed(X, (slice(4), 0), 1e20), np.digitize(Y + 3 * SIGNS * X[:, 0], [-1, 1])
+    with pytest.warns(ConvergenceWarning, match="missing values"):
+        model = lb.fit(lb.multiclass_hinge, x, y, l2=0.01)
+    assert model.history[0] == pytest.approx(2)
