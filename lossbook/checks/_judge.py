@@ -117,7 +117,8 @@ class Judge:
             return Trial(case, outcome, None, spoilt, kink=False, passed=False)
         got = got.reshape(case.expected.shape)
         low, high = self.bounds(case, evidence.precision)
-        kink = self.gradient and not evidence.close(low, high, 1e-2)
+        sharp = evidence.close(low, high, 1e-2) or np.all(high - low < 1e-4 * np.abs(got).max())
+        kink = self.gradient and not sharp
         right = evidence.close(got, got.clip(low, high))
         return Trial(case, outcome, got, spoilt, kink, right and not spoilt)
 

@@ -83,7 +83,7 @@ def solve(
 
 
 def _nearer_start(problem: Problem, start: Point) -> Point:
-    """The median of y, if that is lower than 0. Far from y, a bounded loss has no slope to follow."""
+    """The median of y, if that costs less. Far from y, a bounded loss has no slope to follow."""
     theta = start.theta.copy()
     theta[:, 0] = np.median(problem.rows.truth, axis=0)
     return min(start, problem.at(theta), key=lambda point: point.value)

@@ -18,10 +18,11 @@ from .problem import Problem
 
 
 def interior_path(
-    problem: Problem, theta: Array, slopes: Array, gaps: Array, barrier: float
+    problem: Problem, theta: Array, slopes: Array, gaps: Array, barrier: float, radius: float
 ) -> Iterator[tuple[Array, Array, float]]:
     """Start at θ, where the planes lie `gaps` below some height, with a slack of `barrier`.
 
+    In directions that the planes leave open, a leash keeps the scores' steps to about `radius`.
     Each step yields θ, the mix, and the doubt: how far the value might still fall.
     """
     design = problem.design
@@ -32,10 +33,12 @@ def interior_path(
         ratio = mix / slack
         whole = ratio.sum(axis=0)
         spread = slopes - np.einsum("jn,jkn->kn", ratio / whole, slopes)
-        hessian, size = scaled(_hessian(design, ratio, spread))
+        leash = design.gram * (doubt / radius / radius)
+        hessian, size = scaled(_hessian(design, ratio, spread, design.penalty + leash))
         if not np.isfinite(hessian).all():
             return
-        mixed, pull = np.einsum("jn,jkn->kn", mix, slopes), theta @ design.penalty
+        mixed = np.einsum("jn,jkn->kn", mix, slopes)
+        pull = theta @ design.penalty
 
         # Newton's step aims first at mix × slack = 0, and then at what that showed to be in reach.
         aim, share = -mix, 1.0
@@ -58,11 +61,11 @@ def interior_path(
         yield theta, mix, doubt
 
 
-def _hessian(design: Design, ratio: Array, spread: Array) -> Array:
+def _hessian(design: Design, ratio: Array, spread: Array, penalty: Array) -> Array:
     """One matrix over all outputs' parameters. A sample curves as its planes' slopes spread."""
     outputs, width = spread.shape[1], len(design.gram)
     blocks = np.empty((outputs, width, outputs, width))
     for k, m in itertools.combinations_with_replacement(range(outputs), 2):
         gram = design.weighted_gram((ratio * spread[:, k] * spread[:, m]).sum(axis=0))
-        blocks[k, :, m] = blocks[m, :, k] = gram + design.penalty if k == m else gram
+        blocks[k, :, m] = blocks[m, :, k] = gram + penalty if k == m else gram
     return blocks.reshape(outputs * width, -1)

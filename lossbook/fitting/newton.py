@@ -34,7 +34,7 @@ class Steps:
         design, curvatures = self.problem.design, point.curvatures
         self.age, self.stiffest, least = 0, np.abs(curvatures).max(axis=1), curvatures.min()
         if least <= 0:
-            self.damping = self.damping or np.mean(curvatures <= 0)
+            self.damping = self.damping or float(np.mean(curvatures <= 0))
         if self.damping:  # where the loss is straight, borrow from a parabola that runs down to 0
             heights = 2 * np.abs(point.values) + 1e-9 * np.abs(point.slopes * point.scores)
             parabola = np.nan_to_num(point.slopes**2 / heights, posinf=0)
@@ -111,10 +111,11 @@ def newton(problem: Problem, here: Point, tolerance: float = 0.0) -> tuple[Point
     balanced = balanced or _is_balanced(here, 1e-6)  # a formula in float32 gets no closer
     if not math.isnan(tail):
         return here, "tail"
-    if not (balanced and problem.design.l2):  # look at the last stretch in which the value fell
-        higher = [theta for value, theta in path if value > here.value + 10 * negligible]
-        if higher and _slopes_fade(problem.at(higher[-1]), here):
-            return here, "tail"
+    if not (balanced and problem.design.l2) and not is_level(here.curvatures.ravel()):
+        for stretch in (10 * negligible, 1000 * negligible):  # the last that the value fell by
+            higher = [theta for value, theta in path if value > here.value + stretch]
+            if higher and _slopes_fade(problem.at(higher[-1]), here):
+                return here, "tail"
     return here, "stuck" if not balanced else "saddle" if _curves_down(problem, here) else "minimum"
 
 

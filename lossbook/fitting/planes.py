@@ -104,10 +104,13 @@ def cutting_planes(problem: Problem, here: Point) -> tuple[Point, Verdict]:
     tangents = Tangents(problem.rows, here)
     gaps, _ = tangents.gaps(here)
     barrier = typical(gaps.max(axis=0) - gaps.min(axis=0))
+    radius = 100 * (typical(reaches(here.values, here.slopes)) + problem.rows.unit)
     for _ in range(40):
         look, misfit, scale = barrier / 100, 0.0, 0.0
         close: list[tuple[Point, Array]] = []
-        for theta, mix, doubt in interior_path(problem, here.theta, tangents.slopes, gaps, barrier):
+        for theta, mix, doubt in interior_path(
+            problem, here.theta, tangents.slopes, gaps, barrier, radius
+        ):
             if doubt > look:
                 continue
             here = problem.at(theta)
@@ -132,7 +135,7 @@ def cutting_planes(problem: Problem, here: Point) -> tuple[Point, Verdict]:
         if not (misfit and np.isfinite(here.value)):  # another tangent would change nothing
             break
         tangents.add(here)
-        gaps, barrier = tangents.gaps(here)[0], max(10 * misfit, 1e-4 * scale)
+        gaps, barrier = tangents.gaps(here)[0], max(min(10 * misfit, barrier), 1e-4 * scale)
     return best, "stuck"
 
 

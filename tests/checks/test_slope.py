@@ -119,3 +119,10 @@ def test_misuse_is_named():
         check_slope(loss_of(lambda y, z: np.subtract(z, y, out=z) ** 2, square))
     with pytest.raises(NotAttemptedError):
         check_slope(type("Mine", (lb.Loss,), {"value": staticmethod(square)})())
+
+
+def test_a_flat_stretch_is_not_called_a_kink():
+    ramp = loss_of(lambda y, z: np.clip(1 - y * z, 0, 2), lambda y, z: -y * (abs(z) < 1))
+    with pytest.raises(AssertionError, match="derivative of `value`") as caught:
+        check_slope(ramp)
+    assert "kink" not in str(caught.value)

@@ -8,6 +8,7 @@ from loss_catalogue import each
 from scipy.optimize import linprog, minimize, nnls
 
 import lossbook as lb
+from lossbook import datasets
 from lossbook.train import ConvergenceWarning
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -245,3 +246,12 @@ def test_fill_values_in_x_are_named_and_leave_no_worse_a_model_than_zeros():
     with pytest.warns(ConvergenceWarning, match="missing values"):
         model = lb.fit(lb.multiclass_hinge, x, y, l2=0.01)
     assert model.history[0] == pytest.approx(2)
+
+
+def test_the_multiclass_hinge_with_no_penalty_and_pixels_that_are_rarely_lit():
+    digits = datasets.digits()
+    x, y, classes = digits.X[:300, 16:32], digits.y[:300], np.eye(10)
+    pairs = [(row, t, k) for row, t in zip(x, y, strict=True) for k in range(10) if k != t]
+    margins = np.array([np.kron([1, *row], classes[t] - classes[k]) for row, t, k in pairs])
+    dual = linprog(-np.ones(len(pairs)), A_eq=margins.T, b_eq=np.zeros(170), bounds=(0, 1))
+    assert lb.fit(lb.multiclass_hinge, x, y).history[-1] == pytest.approx(-dual.fun / 300)
