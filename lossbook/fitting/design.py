@@ -130,11 +130,3 @@ def _whitening(spread: Array, size: Array, shares: Array, ridge: float) -> Array
     result = np.zeros((varies.size, real.sum()))
     result[varies] = combinations if span is None else span @ combinations
     return result
-
-
-def is_drowned(x: Array) -> bool:
-    """Whether a few entries stand so far out of a column that combining it loses the others."""
-    share = np.abs(x - np.sort(x, axis=0)[len(x) // 2])
-    share /= share.max(axis=0)
-    small, large = ((share > 0) & (share < 1e-9)).sum(axis=0), (share >= 1e-9).sum(axis=0)
-    return bool(np.any((small > large) & (large == (share > 1e-3).sum(axis=0))))

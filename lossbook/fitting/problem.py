@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from .._engine.domains import Interval
 from .._engine.inputs import Array
 from ..losses.base import Loss
 from .design import Design
@@ -26,6 +27,9 @@ class Rows:
         self.zeros = np.zeros(self.shape[::-1]).reshape(-1, len(truth))
         # Outputs that are fitted side by side are samples each, so their losses are averaged.
         self.count = 1 if loss.sample_shape else len(self.zeros)
+        # The package's own formulas are tested, and none of them levels off far from the truth.
+        self.is_foreign = not type(loss).__module__.startswith("lossbook.losses.")
+        self.may_level_off = self.is_foreign and not loss.sample_shape and loss.truth == Interval()
 
     def values(self, scores: Array) -> Array:
         values = self.loss.value(self.truth, scores.T.reshape(self.shape))
