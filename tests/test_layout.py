@@ -26,11 +26,7 @@ def imported(file):
 @pytest.mark.parametrize("top", ORDER)
 def test_no_part_imports_a_later_one(top):
     order = ORDER[top].split()
-    files = [
-        file
-        for file in (ROOT / top).rglob("*.py")
-        if file.parent != ROOT / top or file.stem[:2] != "__"
-    ]
+    files = set((ROOT / top).rglob("*.py")) - set((ROOT / top).glob("__*"))
     assert files
     for file in files:
         part = file.relative_to(ROOT / top).parts[0].removesuffix(".py")

@@ -102,7 +102,7 @@ def newton(problem: Problem, here: Point, tolerance: float = 0.0) -> tuple[Point
         if not math.isnan(tail):  # follow it for a while
             patience -= 1
         elif fall < negligible and not (balanced or problem.design.l2):
-            tail = there.value if _slopes_fade(here, there) else math.nan
+            tail = there.value if _slopes_fade(*path[-2], there) else math.nan
         if not balanced:
             steps.learn(here, there, length, slow=fall > 0.1 * last_fall)
         here = there
@@ -112,10 +112,10 @@ def newton(problem: Problem, here: Point, tolerance: float = 0.0) -> tuple[Point
     if not math.isnan(tail):
         return here, "tail"
     if not (balanced and problem.design.l2) and not is_level(here.curvatures.ravel()):
-        for stretch in (10 * negligible, 1000 * negligible):  # the last that the value fell by
-            higher = [theta for value, theta in path if value > here.value + stretch]
-            if higher and _slopes_fade(problem.at(higher[-1]), here):
-                return here, "tail"
+        # Look along the last stretches over which the value fell by next to nothing.
+        starts = {sum(value > here.value + k * negligible for value, _ in path) for k in (10, 1000)}
+        if any(_slopes_fade(*path[count - 1], here) for count in starts if count):
+            return here, "tail"
     return here, "stuck" if not balanced else "saddle" if _curves_down(problem, here) else "minimum"
 
 
@@ -143,9 +143,10 @@ def _is_balanced(point: Point, tolerance: float, stiffest: Array | None = None) 
     return bool(excess.max() <= 0)
 
 
-def _slopes_fade(start: Point, end: Point) -> bool:
-    """Whether a move owed its fall to a tail, where some slopes shrink for ever but never turn."""
-    rows, move, before, fading = end.rows, end.scores - start.scores, end.slopes, np.ones(1, bool)
+def _slopes_fade(value: float, theta: Array, end: Point) -> bool:
+    """Whether the fall from `value`, at θ, is owed to slopes that shrink for ever but never turn."""
+    rows, move = end.rows, end.design.scores(end.theta - theta)
+    before, fading = end.slopes, np.ones(1, bool)
     for steps in (4, 8):
         after = rows.slopes(end.scores + steps * move)
         fading, before = fading & (after / before > 0) & (after / before < 0.3), after
@@ -154,8 +155,8 @@ def _slopes_fade(start: Point, end: Point) -> bool:
     far = end.scores + 1e4 * move * fading  # where the slopes may have underflowed to 0
     ratio = rows.slopes(far) / before
     fading &= (ratio >= 0) & (ratio < 1) & (rows.values(far) <= end.values)
-    owed = np.abs(start.slopes * move * fading).sum(axis=0) @ end.design.shares
-    return bool(owed > 0.01 * abs(start.value - end.value))
+    owed = np.abs(rows.slopes(end.scores - move) * move * fading).sum(axis=0) @ end.design.shares
+    return bool(owed > 0.01 * abs(value - end.value))
 
 
 def _curves_down(problem: Problem, point: Point) -> bool:
