@@ -144,7 +144,7 @@ def _is_balanced(point: Point, tolerance: float, stiffest: Array | None = None) 
 
 
 def _slopes_fade(value: float, theta: Array, end: Point) -> bool:
-    """Whether the fall from `value`, at θ, is owed to slopes that shrink for ever but never turn."""
+    """Whether the fall from `value` at θ is owed to slopes that shrink for ever, never to turn."""
     rows, move = end.rows, end.design.scores(end.theta - theta)
     before, fading = end.slopes, np.ones(1, bool)
     for steps in (4, 8):
