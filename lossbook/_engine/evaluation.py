@@ -73,8 +73,9 @@ def evaluate(
     out = np.empty(z.shape if derivative else samples) if itemised else None
 
     try:
-        if z.size > blocks.ENTRIES and loss.separable:
-            pieces = blocks.cut(samples, blocks.ENTRIES * count // z.size)
+        if z.size > 0.6 * blocks.ENTRIES and loss.separable:
+            pairs = math.ceil(z.size / blocks.ENTRIES / 2)  # an equal share for each of two threads
+            pieces = blocks.cut(samples, math.ceil(count / pairs / 2))
             result = blocks.run(job.run, pieces, y, z, weights, out)
         else:
             result = job.run(y, z, weights, out)
