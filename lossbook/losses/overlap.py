@@ -14,7 +14,7 @@ class Tversky(Loss, separable=True):
 
     Takes masks y and probabilities p, both (n, …), or one flat mask. Over a row's pixels,
     TP = Σ y p, FP = Σ (1 − y) p and FN = Σ y (1 − p). `alpha` weighs false positives, `beta`
-    false negatives, and `smooth` is s. An ignored pixel leaves all three counts.
+    false negatives, and `smooth` is s. An ignored pixel is in none of the three counts.
     """
 
     alpha: float
