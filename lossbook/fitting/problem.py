@@ -60,7 +60,7 @@ class Rows:
         slopes = self.slopes(self.zeros)
         best = np.copysign(reaches(self.values(self.zeros), slopes), slopes[0])
         # Where a loss is nearly flat, its tangents point much too far. The truths do not.
-        return min(_spread(np.append(best, 0)) or 1.0, _spread(self.truth) or math.inf)
+        return min(_spread(np.append(best, np.zeros(1))) or 1.0, _spread(self.truth) or math.inf)
 
     @cached_property
     def ignores_shifts(self) -> bool:
