@@ -26,12 +26,18 @@ np.empty(16 * ENTRIES)
 
 
 def cut(shape: tuple[int, ...], most: int) -> list[Index]:
-    """Indices that cover an array of this shape in order, with at `most` so many entries each."""
+    """Indices that cover an array of this shape in order, with no more than `most` entries each."""
     row, most = math.prod(shape[1:]), max(most, 1)
     if row > most:
         return [(i, *rest) for i in range(shape[0]) for rest in cut(shape[1:], most)]
     step = most // row
     return [(slice(start, start + step),) for start in range(0, shape[0], step)]
+
+
+def share(samples: tuple[int, ...], entries: int) -> list[Index]:
+    """Cut samples that hold this many entries in all, so that two threads get equal shares."""
+    pairs = math.ceil(entries / ENTRIES / 2)
+    return cut(samples, math.ceil(math.prod(samples) / pairs / 2))
 
 
 @functools.cache

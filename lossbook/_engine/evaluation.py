@@ -59,9 +59,9 @@ def evaluate(
     y_true, y_pred = as_numbers(y_true, "y_true"), as_numbers(y_pred, "y_pred")
     sample, derivative = loss.sample_shape, formula != "value"
     y, z, samples = pair(y_true, y_pred, sample, isinstance(loss.truth, Classes))
-    count = math.prod(samples)
 
-    job = Job(loss, formula, sample, z.ndim - len(samples), count if reduction == "mean" else 1)
+    divisor = math.prod(samples) if reduction == "mean" else 1
+    job = Job(loss, formula, sample, z.ndim - len(samples), divisor)
     if weights is not None:
         weights = as_weights(weights, samples)
     if ignore is not None:
@@ -74,9 +74,7 @@ def evaluate(
 
     try:
         if z.size > 0.6 * blocks.ENTRIES and loss.separable:
-            pairs = math.ceil(z.size / blocks.ENTRIES / 2)  # an equal share for each of two threads
-            pieces = blocks.cut(samples, math.ceil(count / pairs / 2))
-            result = blocks.run(job.run, pieces, y, z, weights, out)
+            result = blocks.run(job.run, blocks.share(samples, z.size), y, z, weights, out)
         else:
             result = job.run(y, z, weights, out)
     except InvalidBlockError:

@@ -39,10 +39,11 @@ def solve(
     start = Point(problem, np.zeros((len(slopes), len(design.gram))), rows.zeros)
     methods = (cutting_planes, newton) if is_straight(start) else (newton, cutting_planes)
     has_best = True
-    if intercept and methods[0] is newton and rows.may_level_off:
-        start = _nearer_start(problem, start)
-    if intercept and methods[0] is newton and _lean(start) > 0.5:
-        start, has_best = _best_constant(problem, start)
+    if intercept and methods[0] is newton:
+        if rows.may_level_off:
+            start = _nearer_start(problem, start)
+        if _lean(start) > 0.5:
+            start, has_best = _best_constant(problem, start)
 
     point, verdict = methods[0](problem, start)
     if verdict == "stuck":

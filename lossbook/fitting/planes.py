@@ -14,7 +14,7 @@ import numpy as np
 from .._engine.inputs import Array
 from ..losses.base import Loss
 from .interior import interior_path
-from .problem import Point, Problem, Rows, Verdict, reaches, typical
+from .problem import Point, Problem, Verdict, reaches, typical
 
 
 def is_straight(point: Point) -> bool:
@@ -33,10 +33,11 @@ def is_straight(point: Point) -> bool:
 class Tangents:
     """Planes that touch each sample's loss, at first on both sides of each of its scores."""
 
-    def __init__(self, rows: Rows, point: Point) -> None:
-        found = []
+    def __init__(self, point: Point) -> None:
+        rows, found = point.rows, []
+        first_reach = 2 * reaches(point.values, point.slopes) + rows.unit
         for way in np.kron(np.eye(len(point.scores)), [[1], [-1]])[..., None]:
-            reach = 2 * reaches(point.values, point.slopes) + rows.unit
+            reach = first_reach.copy()
             for _ in range(20):  # go on until the loss has stopped falling
                 scores = point.scores + reach * way
                 slopes = rows.slopes(scores)
@@ -101,7 +102,7 @@ def cutting_planes(problem: Problem, here: Point) -> tuple[Point, Verdict]:
     lies from it. Both must reach a `goal`. A look at them is taken as the doubt passes `look`.
     """
     shares, best = problem.design.shares, here
-    tangents = Tangents(problem.rows, here)
+    tangents = Tangents(here)
     gaps, _ = tangents.gaps(here)
     barrier = typical(gaps.max(axis=0) - gaps.min(axis=0))
     radius = 100 * (typical(reaches(here.values, here.slopes)) + problem.rows.unit)

@@ -89,12 +89,8 @@ class Point:
     """The objective at one choice of parameters, and each sample's part in it."""
 
     def __init__(self, problem: Problem, theta: Array, scores: Array) -> None:
-        self.rows, self.design, self.theta, self.scores = (
-            problem.rows,
-            problem.design,
-            theta,
-            scores,
-        )
+        self.rows, self.design = problem.rows, problem.design
+        self.theta, self.scores = theta, scores
         self.values, self.slopes = self.rows.values(scores), self.rows.slopes(scores)
         self.pull = theta @ self.design.penalty  # the gradient of the penalty
         self.penalty = 0.5 * abs(float(np.vdot(theta, self.pull)))

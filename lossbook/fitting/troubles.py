@@ -50,8 +50,10 @@ def _is_drowned(x: Array) -> bool:
 
 def _is_on_a_plateau(point: Point, start: Point) -> bool:
     """Whether no sample has any slope, although predicting its truth would cost it less."""
+    if point.slopes.any():
+        return False
     saving = point.values - point.rows.values(point.rows.truth.T)
-    return not point.slopes.any() and bool(np.any(saving > 1e-6 * np.abs(start.values)))
+    return bool(np.any(saving > 1e-6 * np.abs(start.values)))
 
 
 def _has_underflowed(point: Point, tiny: float) -> bool:
