@@ -72,6 +72,13 @@ def draw(loss, n=6, seed=0, shape=None):
     return truth, loss.prediction.sample(rng, shape)
 
 
+def loss_of(value, slope, curvature=None, name="Mine", **declared):
+    """A reader's own loss, from plain functions of (y, z)."""
+    formulas = {"value": value, "slope": slope} | ({"curvature": curvature} if curvature else {})
+    members = {key: staticmethod(formula) for key, formula in formulas.items()}
+    return type(name, (lb.Loss,), members | declared)()
+
+
 def refused(*parts):
     """Expect a ValueError whose message holds these parts, in order."""
     return pytest.raises(ValueError, match=".*".join(map(re.escape, parts)))

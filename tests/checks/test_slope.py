@@ -2,16 +2,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from loss_catalogue import CROSS_ENTROPIES, LOSSES, each
+from loss_catalogue import CROSS_ENTROPIES, LOSSES, each, loss_of
 
 import lossbook as lb
 from lossbook.checks import NotAttemptedError, check_slope
-
-
-def loss_of(value, slope, curvature=None, **declared):
-    formulas = {"value": value, "slope": slope} | ({"curvature": curvature} if curvature else {})
-    members = {name: staticmethod(formula) for name, formula in formulas.items()}
-    return type("Mine", (lb.Loss,), members | declared)()
 
 
 def square(y, z):

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
-from loss_catalogue import each
+from loss_catalogue import each, loss_of
 from scipy.optimize import linprog, minimize, nnls
 
 import lossbook as lb
@@ -19,15 +19,10 @@ Y = X @ [1, 2, 3] + 0.1 * rng.normal(size=200)
 SIGNS = np.sign(Y + 2 * rng.normal(size=200))
 
 
-def own(name, value, slope, **declared):
-    formulas = {"value": staticmethod(value), "slope": staticmethod(slope)}
-    return type(name, (lb.Loss,), formulas | declared)()
-
-
-TUBE = own(
-    "Tube",
+TUBE = loss_of(
     lambda y, z: np.maximum(0, abs(z - y) - 0.05),
     lambda y, z: np.sign(z - y) * (abs(z - y) > 0.05),
+    name="Tube",
 )
 ROBUST = [lb.mae, lb.Huber(1), lb.log_cosh, lb.Quantile(0.3), TUBE]
 
@@ -106,8 +101,10 @@ def test_amounts_of_any_size(scale):
 
 
 def test_a_readers_loss_with_both_a_kink_and_a_curve():
-    both = own(
-        "Both", lambda y, z: abs(z - y) + (z - y) ** 2, lambda y, z: np.sign(z - y) + 2 * (z - y)
+    both = loss_of(
+        lambda y, z: abs(z - y) + (z - y) ** 2,
+        lambda y, z: np.sign(z - y) + 2 * (z - y),
+        name="Both",
     )
     # First the slopes add up to 2 (4c − 9) + 2. Then, at the kink c = 1, they jump across 0.
     for y, best in ([0, 0, 1, 8], 2), ([0, 1, 1, 2.5], 1):
@@ -115,10 +112,10 @@ def test_a_readers_loss_with_both_a_kink_and_a_curve():
 
 
 def test_crammer_singer_on_two_classes_is_the_hinge():
-    crammer_singer = own(
-        "CrammerSinger",
+    crammer_singer = loss_of(
         lambda y, z: np.max(z + 1 - y, axis=1) - np.sum(y * z, axis=1),
         lambda y, z: np.eye(z.shape[1])[np.argmax(z + 1 - y, axis=1)] - y,
+        name="CrammerSinger",
         truth=lb.Classes(),
         prediction=lb.ClassScores(),
     )
@@ -134,8 +131,10 @@ def test_one_class_alone_under_the_hinge_needs_only_the_intercept():
 
 
 def test_the_top_of_a_ridge_is_no_minimum():
-    cauchy = own(
-        "Cauchy", lambda y, z: np.log1p((z - y) ** 2), lambda y, z: 2 * (z - y) / (1 + (z - y) ** 2)
+    cauchy = loss_of(
+        lambda y, z: np.log1p((z - y) ** 2),
+        lambda y, z: 2 * (z - y) / (1 + (z - y) ** 2),
+        name="Cauchy",
     )
     with pytest.warns(ConvergenceWarning, match="not convex"):
         assert not lb.fit(cauchy, [0, 0], [-5, 5]).converged
@@ -179,10 +178,10 @@ def test_so_do_two_pairs_of_classes_that_a_line_separates(seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_bounded_loss_is_not_left_on_a_far_plateau(seed):
-    bounded = own(
-        "Sigmoid",
+    bounded = loss_of(
         lambda y, z: 1 / (1 + np.exp(y * z)),
         lambda y, z: -y / (2 + 2 * np.cosh(z)),
+        name="Sigmoid",
         truth=lb.Labels(-1, 1),
     )
     y = np.sign(X @ [1, -1, 0.5] + np.random.default_rng(seed).normal(size=200))
@@ -192,10 +191,10 @@ def test_a_bounded_loss_is_not_left_on_a_far_plateau(seed):
 
 @pytest.mark.parametrize("offset", [0, 10, 30, 1000])
 def test_a_loss_that_gives_up_on_far_samples_still_finds_them(offset):
-    welsch = own(
-        "Welsch",
+    welsch = loss_of(
         lambda y, z: -np.expm1(-((z - y) ** 2) / 2),
         lambda y, z: (z - y) * np.exp(-((z - y) ** 2) / 2),
+        name="Welsch",
     )
     model = lb.fit(welsch, X, Y + offset)
     assert (model.intercept, *model.coefficients) == pytest.approx((offset, 1, 2, 3), abs=0.05)
@@ -204,10 +203,10 @@ def test_a_loss_that_gives_up_on_far_samples_still_finds_them(offset):
 
 
 def test_a_loss_whose_samples_depend_on_each_other():
-    variance = own(
-        "Variance",
+    variance = loss_of(
         lambda y, z: (z - y - np.mean(z - y)) ** 2,
         lambda y, z: 2 * (z - y - np.mean(z - y)),
+        name="Variance",
     )
     expected = lb.fit(lb.mse, X, Y).coefficients
     np.testing.assert_allclose(lb.fit(variance, X, Y).coefficients, expected, rtol=1e-6)
@@ -216,9 +215,11 @@ def test_a_loss_whose_samples_depend_on_each_other():
 @pytest.mark.parametrize(
     "loss",
     [
-        own("Single", lambda y, z: np.float32(z - y) ** 2, lambda y, z: 2 * np.float32(z - y)),
-        own("Flat", lb.mse.value, lb.mse.slope, curvature=lambda self, y, z: 2.0),
-        own("Slipped", lb.mse.value, lb.mse.slope, curvature=lambda self, y, z: -2 + 0 * z),
+        loss_of(
+            lambda y, z: np.float32(z - y) ** 2, lambda y, z: 2 * np.float32(z - y), name="Single"
+        ),
+        loss_of(lb.mse.value, lb.mse.slope, name="Flat", curvature=lambda y, z: 2.0),
+        loss_of(lb.mse.value, lb.mse.slope, name="Slipped", curvature=lambda y, z: -2 + 0 * z),
     ],
 )
 def test_a_coarse_formula_or_an_odd_curvature_changes_nothing(loss):

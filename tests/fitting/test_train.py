@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from loss_catalogue import Poisson
+from loss_catalogue import Poisson, loss_of
 from scipy.optimize import LinearConstraint, linprog, minimize
 
 import lossbook as lb
@@ -17,14 +17,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 BCE, CE = lb.binary_cross_entropy_with_logits, lb.categorical_cross_entropy_with_logits
 
 
-class Squared(lb.Loss):
-    """A reader's own loss, with no curvature and no declarations."""
-
-    def value(self, y, z):
-        return (z - y) ** 2
-
-    def slope(self, y, z):
-        return 2 * (z - y)
+SQUARED = loss_of(lambda y, z: (z - y) ** 2, lambda y, z: 2 * (z - y))
 
 
 def problem(loss, seed, n=80, columns=4):
@@ -249,9 +242,8 @@ def test_separable_classes_are_fine_when_a_minimum_exists(loss, l2):
     ],
 )
 def test_a_faulty_loss_is_never_reported_as_converged(value, slope):
-    loss = type("Faulty", (lb.Loss,), {"value": staticmethod(value), "slope": staticmethod(slope)})
     with pytest.warns(ConvergenceWarning):
-        assert not lb.fit(loss(), [1, 2, 3, 4], [2, 3, 7, 9]).converged
+        assert not lb.fit(loss_of(value, slope), [1, 2, 3, 4], [2, 3, 7, 9]).converged
 
 
 def test_input_in_every_usual_form_gives_the_same_model_and_is_left_alone():
@@ -280,12 +272,12 @@ def test_classes_may_be_indices_one_hot_rows_or_soft_labels():
 
 def test_several_outputs_are_fitted_side_by_side():
     x, y = problem(lb.mse, 1, n=81)
-    for loss, factor in (lb.mse, -2), (lb.mae, 1e12), (Squared(), -2):
+    for loss, factor in (lb.mse, -2), (lb.mae, 1e12), (SQUARED, -2):
         pair = np.c_[y, 5 + factor * y]
         one, both = lb.fit(loss, x, y), lb.fit(loss, x, pair)
         np.testing.assert_allclose(both.coefficients, np.outer(one.coefficients, [1, factor]))
         assert both.history[-1] == pytest.approx(loss(pair, both.predict(x)))
-    ridges = [lb.fit(loss, x, pair, l2=0.3) for loss in (lb.mse, Squared())]
+    ridges = [lb.fit(loss, x, pair, l2=0.3) for loss in (lb.mse, SQUARED)]
     np.testing.assert_allclose(ridges[0].coefficients, ridges[1].coefficients)
     assert ridges[0].history[-1] == pytest.approx(objective(lb.mse, ridges[0], x, pair, 0.3))
 
