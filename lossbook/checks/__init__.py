@@ -5,7 +5,7 @@
 """
 
 from ._attempt import attempt
-from ._calls import check_call
+from ._calls import check_call, check_examples
 from ._feedback import CheckError, NotAttemptedError
 from ._losses import check_gradient, check_loss
 from ._slope import check_slope
@@ -16,6 +16,7 @@ __all__ = [
     "NotAttemptedError",
     "attempt",
     "check_call",
+    "check_examples",
     "check_gradient",
     "check_loss",
     "check_slope",

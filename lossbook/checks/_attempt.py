@@ -7,7 +7,8 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ._feedback import CheckError, NotAttemptedError, describe_error, exercise, name_of, unwritten
+from ._calls import together
+from ._feedback import CheckError, describe_error, exercise, name_of, unwritten
 from ._watch import Watch, diverted
 
 
@@ -19,8 +20,9 @@ def attempt(fn: Any, allow: Iterable[Any] = ()) -> Iterator[Any]:
             check_loss(fn, lb.mse)
 
     This prints "my_mse: correct", or raises an AssertionError that says what is wrong. A starter
-    that still raises NotImplementedError prints "my_mse: not attempted", and the notebook carries
-    on, unless the environment variable LOSSBOOK_GRADING is set: then that raises too.
+    that still raises NotImplementedError prints "my_mse: not attempted", or "not finished" if it
+    has other code too. The notebook then carries on, unless the environment variable
+    LOSSBOOK_GRADING is set: then that raises too.
 
     The function may not call lossbook's losses, functions or data sets, except for the functions,
     losses, classes and modules in `allow`, and what the check hands it as an argument. That stops
@@ -32,13 +34,13 @@ def attempt(fn: Any, allow: Iterable[Any] = ()) -> Iterator[Any]:
         raise CheckError("This exercise needs a function. Has its name been reused for a value?")
     token = exercise.set(watch.name)
     try:
-        with diverted(watch.notice):
+        with together(), diverted(watch.notice):
             yield watch.guard(fn)
     except (Exception, SystemExit) as error:
-        if unwritten(error):
+        if unfinished := unwritten(error, watch.name):
             if "LOSSBOOK_GRADING" in os.environ:
-                raise NotAttemptedError(watch.name) from None
-            print(NotAttemptedError(watch.name))
+                raise unfinished from None
+            print(unfinished)
             return
         if isinstance(error, CheckError) or not watch.called:  # a verdict, or the check's own fault
             raise

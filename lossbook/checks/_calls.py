@@ -1,14 +1,20 @@
-"""Checking any function on one input."""
+"""Checking any function on examples whose results are known."""
 
 from __future__ import annotations
 
+import contextlib
+import inspect
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
-from ..losses.base import Loss
-from ._feedback import CheckError, Function, numbers, report, run, show, subject
+from ._examples import Example, explain
+from ._feedback import CheckError, Function, report, run, show, subject
+
+_held: ContextVar[list[Example] | None] = ContextVar("held", default=None)
 
 
 def check_call(
@@ -25,42 +31,82 @@ def check_call(
     numbers must agree to within `atol` + `rtol` · |expected|. By default `atol` is 1e-12 of the
     array's largest entry, or 1e-12 if all are 0, so that 0 does not pass for a tiny answer.
     `fn` is given copies of the arguments.
+
+    The message names a wrong sign, a factor, a sum for a mean or swapped results, where the
+    numbers show one. Inside `attempt`, all the calls are judged together at the end of the block.
     """
     __tracebackhide__ = True
+    _submit([_try(fn, args, expect, hint, rtol, atol)])
+
+
+def check_examples(fn: Function, *examples: tuple[Any, ...], hint: str = "") -> None:
+    """Check `fn` on several examples, each a tuple of its arguments and then the right result.
+
+    It works as `check_call` does, to five digits, and an argument that is a list is passed as a
+    NumPy array. `hint` says what is special about these examples. Inside `attempt` it is shown
+    only if the function is right on all the examples that have no hint.
+    """
+    __tracebackhide__ = True
+    if not examples or not all(isinstance(example, tuple) and example for example in examples):
+        raise ValueError("Give each example as a tuple: the arguments, and then the right result.")
+    tried = []
+    for *args, expect in examples:
+        arrays = [np.array(arg) if isinstance(arg, list) else arg for arg in args]
+        tried.append(_try(fn, arrays, expect, hint, rtol=1e-5, atol=None))
+    _submit(tried)
+
+
+@contextlib.contextmanager
+def together() -> Iterator[None]:
+    """Hold back the verdict on the examples in this block, so that each is evidence on the rest."""
+    __tracebackhide__ = True
+    examples: list[Example] = []
+    token = _held.set(examples)
+    try:
+        yield
+    except Exception as error:
+        if not isinstance(error, CheckError):  # perhaps it follows from an earlier wrong result
+            _judge(examples)
+        raise
+    finally:
+        _held.reset(token)
+    _judge(examples)
+
+
+def _try(
+    fn: Function, args: Sequence[Any], expect: Any, hint: str, rtol: float, atol: float | None
+) -> Example:
+    try:
+        given = dict(inspect.signature(fn).bind(*args).arguments)
+    except (TypeError, ValueError):  # it does not take them, or is compiled code
+        given = {f"input {place}": arg for place, arg in enumerate(args, 1)}
     outcome = run(fn, [arg if callable(arg) else deepcopy(arg) for arg in args])
-    if not outcome.error and _same(outcome.result, expect, rtol, atol):
+    return Example(fn, given, outcome, expect, hint, rtol, atol).settled()
+
+
+def _submit(examples: list[Example]) -> None:
+    __tracebackhide__ = True
+    if (held := _held.get()) is None:
+        _judge(examples, alone=True)
+    else:
+        held += examples
+
+
+def _judge(examples: list[Example], alone: bool = False) -> None:
+    """Report the plainest failure. A hint needs evidence, unless its examples are all there is."""
+    __tracebackhide__ = True
+    if not (failures := [example for example in examples if not example.passed]):
         return
-    got, wanted = numbers(outcome.result), numbers(expect)
-    if got is not None and wanted is not None and got.shape != wanted.shape:
-        hint = f"The result has shape {got.shape}, and should have shape {wanted.shape}.\n{hint}"
-    inputs = {"given": ", ".join(show(arg, 10) for arg in args)} if args else {}
-    raise CheckError(report(subject(fn), inputs, outcome, expect, hint))
-
-
-def _same(got: Any, expect: Any, rtol: float, atol: float | None) -> bool:
-    if isinstance(expect, Loss):
-        return isinstance(got, Loss) and got.name == expect.name
-    if isinstance(expect, dict):
-        return (
-            isinstance(got, dict)
-            and got.keys() == expect.keys()
-            and all(_same(got[key], expect[key], rtol, atol) for key in expect)
-        )
-    wanted = None if isinstance(expect, tuple) else numbers(expect)
-    if wanted is not None:
-        array = numbers(got)
-        if atol is None:
-            atol = 1e-12 * (np.abs(wanted[np.isfinite(wanted)]).max(initial=0) or 1)
-        return (
-            array is not None
-            and array.shape == wanted.shape
-            and np.allclose(array, wanted, rtol, atol, equal_nan=True)
-        )
-    got, expect = (x.tolist() if hasattr(x, "tolist") else x for x in (got, expect))
-    if isinstance(expect, list | tuple):
-        return (
-            isinstance(got, list | tuple)
-            and len(got) == len(expect)
-            and all(_same(a, b, rtol, atol) for a, b in zip(got, expect, strict=True))
-        )
-    return bool(got == expect)
+    failed = next((example for example in failures if not example.hint), failures[0])
+    mistake = explain(failed, [example for example in examples if example.fn is failed.fn])
+    singled_out = len(failures) < len(examples) or all(e.hint == failed.hint for e in examples)
+    hint = failed.hint if alone or (singled_out and not mistake) else ""
+    if hint and not all(example.hint for example in examples):
+        hint = f"It is right on ordinary input. {hint}"
+    advice = "\n".join(filter(None, [mistake, hint]))
+    if not advice and not failed.outcome.error and failed.outcome.result is not None:
+        advice = "No common mistake explains it. Work this input by hand, and compare each step."
+    inputs = {name: show(arg, 10) for name, arg in failed.given.items()}
+    raise CheckError(
+        report(subject(failed.fn), inputs, failed.outcome, failed.expect, advice)
+    ) from None

@@ -26,12 +26,13 @@ class Case(NamedTuple):
     expected: Array
     indices: bool = False  # whether the function is given class indices for y
     image: tuple[int, ...] = ()  # the shape in which it is given each mask, if not flat
+    whole: bool = False  # whether it is given y as integers
 
     @property
     def given(self) -> tuple[Array, Array]:
         """The truth and the prediction, as the function gets them."""
         y = self.y.argmax(axis=1) if self.indices else self.shaped(self.y)
-        return y, self.shaped(self.prediction)
+        return y.astype(int) if self.whole else y, self.shaped(self.prediction)
 
     def shaped(self, rows: Array) -> Array:
         return rows.reshape(-1, *self.image) if self.image and rows.ndim else rows
@@ -48,7 +49,7 @@ def cases(loss: Loss, gradient: bool, dtype: Any = float, sizes: Sequence[int] =
     else:
         drafts = (_row_drafts if loss.sample_shape else _entry_drafts)(loss, rng)
     found, refusal = [], ""
-    for kind, *pair in drafts:
+    for kind, *pair in _with_a_twin(drafts):
         y, prediction = (np.array(side, dtype).astype(float) for side in pair)
         y.flags.writeable = prediction.flags.writeable = False  # a formula must not change them
         try:
@@ -70,6 +71,13 @@ def parameters(loss: Loss) -> dict[str, Any]:
     """The settings of a loss, such as a threshold or a weight for each class."""
     kinds = (int, float, tuple, list, np.ndarray, type(None))
     return {name: value for name, value in vars(loss).items() if isinstance(value, kinds)}
+
+
+def _with_a_twin(drafts: Iterator[Draft]) -> list[Draft]:
+    """Add the last batch with its predictions in another order, to show whether they matter."""
+    found = list(drafts)
+    kind, y, prediction = [d for d in found if d[0] == "ordinary" and len(d[1]) > 1][-1]
+    return [*found, (kind, y, np.roll(prediction, 1, axis=0))]
 
 
 def _draw(domain: Domain, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:

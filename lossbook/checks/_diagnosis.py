@@ -131,6 +131,7 @@ def _unusable(evidence: Evidence, failed: Trial) -> tuple[int, str]:
 
 
 def _ignores_the_prediction(trials: list[Trial]) -> bool:
+    """Whether each truth, for one sample and for several, gets one result for all predictions."""
     truths = {(show(t.case.y), t.case.prediction.shape) for t in trials}
     results = {(show(t.case.y), t.case.prediction.shape, show(t.got)) for t in trials}
     answers = {(show(t.case.y), t.case.prediction.shape, show(t.case.expected)) for t in trials}
@@ -173,6 +174,12 @@ def _variants(evidence: Evidence) -> Iterator[tuple[str, Formula]]:
     name = "softmax" if loss.per_class else "sigmoid"
     squash = numerics.softmax if loss.per_class else numerics.sigmoid
     yield f"one {name} too many, applied to y_pred.", lambda y, z: right(y, squash(z))
+    if loss.per_class and not loss.on_probabilities and not evidence.gradient:
+        yield (
+            "the wrong axis. It compares each class across the samples, where it should compare "
+            "the classes within each row.",
+            lambda y, z: right(y.T, z.T) * z.shape[1] / len(z),
+        )
     if loss.on_probabilities and loss.per_class:
         yield (
             "a missing log. Here y_pred is the probability itself.",
@@ -214,7 +221,7 @@ def _scaling(evidence: Evidence, trials: list[Trial], formula: Formula) -> list[
             [np.ravel(m) * len(t.case.y) ** samples * t.case.y[0].size ** classes for t, m in pairs]
         )
         if factor := _factor(evidence, got, made):
-            return [fault] * bool(fault) + _name_factor(evidence.reference, factor)
+            return [fault] * bool(fault) + name_factor(factor, parameters(evidence.reference))
     return None
 
 
@@ -226,7 +233,8 @@ def _factor(evidence: Evidence, got: Array, made: Array) -> float:
     return factor if math.isfinite(factor) and evidence.close(got, factor * made, 1e-4) else 0.0
 
 
-def _name_factor(loss: Loss, factor: float) -> list[str]:
+def name_factor(factor: float, settings: dict[str, Any]) -> list[str]:
+    """The mistakes that multiply a result by `factor`."""
     faults = ["the sign. The result is the negative of what it should be."] * (factor < 0)
     size = abs(factor)
     for base in (2, 10):
@@ -235,7 +243,7 @@ def _name_factor(loss: Loss, factor: float) -> list[str]:
     if math.isclose(size, 1, rel_tol=1e-4):
         return faults
     fault = f"a constant factor. The result is {show(size)} times what it should be"
-    for name, value in parameters(loss).items():
+    for name, value in settings.items():
         for power, effect in ((1, "multiplied"), (-1, "divided")):
             if (
                 isinstance(value, float)
@@ -277,10 +285,8 @@ def _pattern(evidence: Evidence, trials: list[Trial]) -> str:
     fitting = [(where, inside) for where, inside in regions.items() if not (wrong & ~inside).any()]
     for where, inside in sorted(fitting, key=lambda region: region[1].sum()):
         if (expected[~inside] != 0).any() and wrong[inside].mean() > 0.25:
-            faults = _name_factor(
-                evidence.reference, _factor(evidence, got[inside], expected[inside]) or 1
-            )
-            if faults:
+            factor = _factor(evidence, got[inside], expected[inside]) or 1
+            if faults := name_factor(factor, parameters(evidence.reference)):
                 return f"{faults[0].removesuffix('.')}, but only when {where}: check that term."
             return f"one case of the formula. It is right except when {where}."
     return ""

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import dis
+import inspect
 import io
 import linecache
+import re
 import sys
 import textwrap
 import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +40,16 @@ class NotAttemptedError(CheckError):
 
     def __str__(self) -> str:
         return f"{self.args[0]}: not attempted"
+
+
+class NotFinishedError(NotAttemptedError):
+    """The function has code of its own, but the starter's `raise` was left in."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]}: not finished. It still reaches the line `raise NotImplementedError`. "
+            "Delete that line, and `return` your result."
+        )
 
 
 class Outcome(NamedTuple):
@@ -71,23 +83,34 @@ def run(fn: Function, args: Sequence[Any]) -> Outcome:
         except CheckError:
             raise
         except (Exception, SystemExit) as error:
-            if unwritten(error):
-                raise NotAttemptedError(subject(fn)) from None
+            if unfinished := unwritten(error, subject(fn)):
+                raise unfinished from None
             return Outcome(None, error, printed.getvalue())
     return Outcome(result, None, printed.getvalue(), str(getattr(result, "dtype", "")))
 
 
-def unwritten(error: BaseException) -> bool:
-    """Whether the error is a starter's own `raise NotImplementedError`, or a missing formula's."""
+def unwritten(error: BaseException, name: str) -> NotAttemptedError | None:
+    """The verdict, if the error is a starter's own NotImplementedError, or a missing formula's."""
     trace = error.__traceback__
     if not trace or not isinstance(error, NotImplementedError):
-        return isinstance(error, NotAttemptedError)
+        return error if isinstance(error, NotAttemptedError) else None
     while trace.tb_next:
         trace = trace.tb_next
     frame = trace.tb_frame
     # Compiled code has no frame, so its errors seem to come from the line that called it.
-    raised_here = frame.f_code.co_code[trace.tb_lasti] == dis.opmap["RAISE_VARARGS"]
-    return raised_here and (_learners(frame) or frame.f_globals.get("__name__") == Loss.__module__)
+    if frame.f_code.co_code[trace.tb_lasti] != dis.opmap["RAISE_VARARGS"]:
+        return None
+    if _learners(frame):
+        return (NotFinishedError if _is_begun(frame.f_code) else NotAttemptedError)(name)
+    return NotAttemptedError(name) if frame.f_globals.get("__name__") == Loss.__module__ else None
+
+
+def _is_begun(code: CodeType) -> bool:
+    """Whether a function does more than raise. Code below a `raise` is only in its source."""
+    steps = {step.opname.partition("_")[0] for step in dis.get_instructions(code)}
+    with contextlib.suppress(OSError):
+        steps |= set(re.findall(r"(?m)^\s+(return) ", inspect.getsource(code)))
+    return bool(steps & {"STORE", "POP", "RETURN", "return"})
 
 
 def _learners(frame: FrameType) -> bool:
@@ -149,5 +172,6 @@ def report(name: str, inputs: dict[str, str], outcome: Outcome, expected: Any, a
         rows["printed"] = textwrap.shorten(outcome.printed, 200)
     if outcome.result is None and not outcome.error and expected is not None:
         advice = f"It returns None. Is a `return` missing? {advice}".strip()
-    table = (f"  {label:9} {text}" for label, text in rows.items())
+    width = max(9, *map(len, rows))
+    table = (f"  {label:{width}} {text}" for label, text in rows.items())
     return "\n".join([f"{name} is not right yet.", *table, *advice.splitlines()])

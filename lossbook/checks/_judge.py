@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from .._engine.domains import Classes
+from .._engine.domains import Classes, Labels, Probabilities
 from .._engine.inputs import Array
 from ..losses.base import Loss
 from ._cases import Case, cases
 from ._diagnosis import Evidence, Formula, Trial, diagnose
 from ._feedback import CheckError, Function, Outcome, numbers, report, run, show
 from ._precision import Precision, precision_of
+
+CLASS_FORMS = {"indices": "class indices", "one-hot": "one-hot rows"}
 
 
 @dataclass
@@ -26,6 +28,8 @@ class Judge:
 
     reference: Loss
     gradient: bool
+    labels: str = field(default="any", kw_only=True)
+    extreme: bool = field(default=True, kw_only=True)
 
     finest = "float64"  # the type of the input
 
@@ -35,17 +39,32 @@ class Judge:
                 f"reference is {show(self.reference)}, but it must be a loss that is ready to "
                 "call, such as lb.mse or lb.Huber(1.0). Your own function comes first."
             )
+        truth = self.reference.truth
+        choices = ["any", *["hard"] * isinstance(truth, Classes | Labels | Probabilities)]
+        choices += CLASS_FORMS if isinstance(truth, Classes) else []
+        if self.labels not in choices:
+            raise ValueError(
+                f"labels is {self.labels!r}, but for {self.reference.name} it must be one of "
+                f"{', '.join(map(repr, choices))}."
+            )
 
     def cases(self) -> list[Case]:
-        return cases(self.reference, self.gradient)
+        asked = {"ordinary": True, "soft": self.labels == "any", "extreme": self.extreme}
+        return [case for case in cases(self.reference, self.gradient) if asked[case.kind]]
 
     def forms(self, cases: list[Case]) -> list[list[Case]]:
         """The cases in each form that the function may be written for. One has to pass."""
-        if isinstance(self.reference.truth, Classes):
-            return [cases, [c._replace(indices=True) for c in cases if c.kind != "soft"]]
-        if self.reference.sample_shape == (...,):
-            return [[c._replace(image=shape) for c in cases] for shape in ((), (2, 3), (1, 2, 3))]
-        return [cases]
+        indices = [c._replace(indices=True) for c in cases if c.kind != "soft"]
+        if self.labels == "indices":
+            return [indices]
+        images = ((), (2, 3), (1, 2, 3)) if self.reference.sample_shape == (...,) else [()]
+        forms = [
+            [case._replace(image=image, whole=whole) for case in cases]
+            for image in images
+            for whole in ([False] if self.labels == "any" else [False, True])
+        ]
+        either = isinstance(self.reference.truth, Classes) and self.labels != "one-hot"
+        return forms + [indices] * either
 
     def call(self, fn: Function, case: Case) -> tuple[Outcome, list[bool]]:
         """What came of the call, and whether it changed the truth and the prediction."""
@@ -90,13 +109,26 @@ class Judge:
             failed = next((trial for trial in evidence.trials if not trial.passed), None)
             if failed is None:
                 return
-            certainty, advice = self.advise(evidence, failed)
+            certainty, advice = self._misread(fn) or self.advise(evidence, failed)
             expected = failed.case.shaped(failed.case.expected)
             message = report(name, self.inputs(failed.case), failed.outcome, expected, advice)
             verdicts.append(((_progress(evidence), certainty), message))
             if failed.case.indices and all(trial.got is not None for trial in evidence.trials):
                 break  # it takes indices, so being right on rows is no excuse
         raise CheckError(max(verdicts, key=lambda verdict: verdict[0])[1])
+
+    def _misread(self, fn: Function) -> tuple[int, str] | None:
+        """Advice for a function that would be right for the other form of labels."""
+        if self.labels not in CLASS_FORMS:
+            return None
+        [form] = CLASS_FORMS.keys() - {self.labels}
+        other = replace(self, labels=form, extreme=False)
+        if not all(t.passed for t in other._gather(fn, other.forms(other.cases())[0]).trials):
+            return None
+        return 2, (
+            f"It would be right for {CLASS_FORMS[form]}, but the labels are "
+            f"{CLASS_FORMS[self.labels]}."
+        )
 
     def _gather(self, fn: Function, form: list[Case]) -> Evidence:
         calls = [self.call(fn, case) for case in form]

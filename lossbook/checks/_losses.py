@@ -3,34 +3,45 @@
 from __future__ import annotations
 
 import sys
+from typing import Literal
 
 from ..losses.base import Loss
 from ._feedback import CheckError, Function, exercise, subject
 from ._judge import Judge
 from ._torch import takes_tensors
 
+LabelForm = Literal["any", "hard", "indices", "one-hot"]
 
-def check_loss(fn: Function, reference: Loss) -> None:
+
+def check_loss(
+    fn: Function, reference: Loss, *, labels: LabelForm = "any", extreme: bool = True
+) -> None:
     """Check that `fn(y_true, y_pred)` returns the mean of the loss `reference`.
 
     `fn` gets small NumPy arrays, with a row for each sample. For a loss on classes it may read
     `y_true` as one-hot rows or as n integer indices: both are tried, and either passes. A
     function that computes in float32 is held to float32's precision and range.
 
+    To ask for less, `labels="hard"` leaves out labels between 0 and 1, and `"indices"` or
+    `"one-hot"` also fixes their form. `extreme=False` leaves out huge scores and tiny
+    probabilities.
+
     Returns None, or raises an AssertionError with a failing input and the likely mistake. Any
     formula that is right on paper passes, unless it overflows or clips at extreme predictions.
     """
     __tracebackhide__ = True
-    _check(fn, Judge(reference, gradient=False))
+    _check(fn, Judge(reference, gradient=False, labels=labels, extreme=extreme))
 
 
-def check_gradient(fn: Function, reference: Loss) -> None:
+def check_gradient(
+    fn: Function, reference: Loss, *, labels: LabelForm = "any", extreme: bool = True
+) -> None:
     """Check that `fn(y_true, y_pred)` returns the gradient of the mean loss, in y_pred's shape.
 
     It works as `check_loss` does. At a kink, any slope between those on either side passes.
     """
     __tracebackhide__ = True
-    _check(fn, Judge(reference, gradient=True))
+    _check(fn, Judge(reference, gradient=True, labels=labels, extreme=extreme))
 
 
 def _check(fn: Function, judge: Judge) -> None:

@@ -382,7 +382,7 @@ def test_check_call_copies_and_shows_the_arguments():
     times = [28, 30.5]
     text = message(check_call, spoil, times, lb.mse, expect=29.25, hint="Average them.")
     assert times == [28, 30.5]
-    assert "given     [28, 30.5], mse" in text
+    assert "times     [28, 30.5]\n  loss      mse" in text
     assert text.endswith("\nAverage them.")
 
 

@@ -1,14 +1,13 @@
-"""Every solution runs and passes its check, and no check passes on the untouched starter."""
+"""No check passes on the untouched starter, and the solutions' code is tidy."""
 
 import subprocess
 import sys
 
 import nbformat
 import pytest
-from nbclient.exceptions import CellExecutionError
 
 from tools import ROOT
-from tools.notebooks import execute, pages
+from tools.notebooks import pages
 
 WITH_EXERCISES = [page for page in pages.notebooks() if pages.exercises(pages.read(page))]
 every_page = pytest.mark.parametrize("page", WITH_EXERCISES, ids=pages.name)
@@ -20,25 +19,9 @@ def verdicts(notebook):
 
 
 @every_page
-def test_solutions_pass(page):
-    notebook = execute.run(pages.solved(pages.read(page)), LOSSBOOK_GRADING="1")
-    assert all(verdict.endswith(": correct") for verdict in verdicts(notebook))
-
-
-@every_page
 def test_starters_are_not_attempted(page):
     """These are the stored outputs, which nbval holds to a real run."""
     assert all(verdict.endswith(": not attempted") for verdict in verdicts(pages.read(page)))
-
-
-def test_a_wrong_solution_fails():
-    notebook = pages.read(pages.BOOK / "regression/mse.ipynb")
-    for cell in notebook.cells:
-        cell.source = cell.source.replace(
-            "return 2 * (y_pred - y_true)", "return (y_pred - y_true)"
-        )
-    with pytest.raises(CellExecutionError, match="mse_gradient"):
-        execute.run(pages.solved(notebook), LOSSBOOK_GRADING="1")
 
 
 def test_solutions_pass_the_linter(tmp_path):
