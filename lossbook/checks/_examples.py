@@ -109,9 +109,15 @@ def _in_the_numbers(failed: Example, examples: list[Example]) -> str:
     if got is None or wanted is None:
         return ""
     if got.shape != wanted.shape:
-        advice = f"The result has shape {got.shape}, and should have shape {wanted.shape}."
-        averaged = got.size > 1 and failed.accepts(got.mean())
-        return advice + " Take the mean of its entries." * averaged
+        right = f"have shape {wanted.shape}" if wanted.ndim else "be one number"
+        results = [(e, numbers(e.outcome.result)) for e in examples]
+        means = [
+            e.accepts(each.mean()) for e, each in results if each is not None and each.size > 1
+        ]
+        averaged = bool(means) and all(means)
+        return (
+            f"The result has shape {got.shape}, and should {right}." + " Take the mean." * averaged
+        )
     pairs = [(numbers(e.outcome.result), numbers(e.expect)) for e in examples]
     flat = [(a.ravel(), b.ravel()) for a, b in pairs if a is not None and b is not None]
     if len(flat) < len(pairs) or any(a.shape != b.shape for a, b in flat):

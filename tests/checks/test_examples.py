@@ -1,0 +1,145 @@
+"""Examples are judged together, and advice is given only where the results support it."""
+
+import numpy as np
+import pytest
+
+import lossbook as lb
+from lossbook.checks import CheckError, attempt, check_call, check_examples
+
+DIE = [0.5, 0.3, 0.2]
+ROLLS = [[1], [0, 2, 2], [1, 0], [2, 1, 1, 0, 2]]
+LONG = "A product of so many chances rounds to 0."
+
+
+def surprise(rolls, chances):
+    return -np.log(chances[rolls])
+
+
+def die_verdict(answer):
+    with pytest.raises(CheckError) as caught, attempt(answer) as fn:  # noqa: PT012
+        check_examples(fn, ([1] * 2000, DIE, -np.log(0.3)), hint=LONG)
+        check_examples(fn, *[(r, DIE, surprise(r, np.array(DIE)).mean()) for r in ROLLS])
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("answer", "says"),
+    [
+        (lambda r, c: -surprise(r, c).mean(), "Likely mistake: the sign."),
+        (lambda r, c: surprise(r, c).sum(), "a sum in place of a mean. The result is len(r) times"),
+        (lambda r, c: -surprise(r, c).sum(), "too large.\nAnd also: the sign."),
+        (lambda r, c: surprise(r, c).mean() / len(r), "an extra division by len(r)"),
+        (lambda r, c: surprise(r, c).mean() / 2, "0.5 times what it should be"),
+        (lambda r, c: -np.log2(c[r]).mean(), "It uses base 2"),
+        (lambda r, c: 1 - surprise(r, c).mean(), "1 minus what it should be"),
+        (lambda r, c: surprise(r, c).mean() + 3, "always off by 3"),
+        (lambda r, c: surprise(r, c).mean().round(3), "close, but not exact"),
+        (lambda r, c: surprise(r, c), "Take the mean"),
+        (lambda r, c: c[r].mean(), "No common mistake explains it."),
+        (lambda r, c: np.median(surprise(r, c)), "No common mistake explains it."),
+        (lambda r, c: c[r][:, 0], "IndexError"),
+        (lambda r, c: None, "Is a `return` missing?"),
+    ],
+)
+def test_the_mistake_is_named_and_a_hint_without_evidence_is_not_shown(answer, says):
+    verdict = die_verdict(answer)
+    assert says in verdict
+    assert LONG not in verdict
+    assert "2000 in all" not in verdict
+
+
+def test_a_hint_is_shown_when_only_its_examples_fail():
+    verdict = die_verdict(lambda r, c: -np.log(np.prod(c[r])) / len(r))
+    assert verdict.endswith(f"It is right on ordinary input. {LONG}")
+
+
+def test_no_hint_is_picked_when_examples_with_different_hints_all_fail():
+    with pytest.raises(CheckError) as caught, attempt(lambda x: 7) as fn:  # noqa: PT012
+        check_call(fn, 1, expect=2, hint="First.")
+        check_call(fn, 2, expect=5, hint="Second.")
+    assert "First" not in str(caught.value)
+    assert "Second" not in str(caught.value)
+
+
+def test_a_lone_example_keeps_its_hint():
+    with pytest.raises(CheckError, match=r"Double it\.$"), attempt(lambda x: 7) as fn:
+        check_call(fn, 1, expect=2, hint="Double it.")
+
+
+@pytest.mark.parametrize(
+    ("result", "expect", "says"),
+    [
+        (-2.5, 2.5, "the sign"),
+        (7.5, 2.5, "a sum in place of a mean"),
+        ([2, 4, 10], [1, 2, 5], "2 times what it should be"),
+        ((0.25, 0.5), (0.5, 0.25), "swapped results"),
+        (([1, 2], [-3, 4]), ([1, 2], [3, -4]), "result 2 of 2. Likely mistake: the sign"),
+        (0.5, (0.5, 0.25), "should return 2 results"),
+        (3.1, 2.5, "No common mistake"),  # any number is some multiple of another
+        (0, 2.5, "No common mistake"),
+        (np.nan, 2.5, "No common mistake"),
+    ],
+)
+def test_one_call_is_diagnosed_as_far_as_it_can_be(result, expect, says):
+    with pytest.raises(CheckError, match=says):
+        check_call(lambda y: result, np.zeros(3), expect=expect)
+
+
+def test_lists_become_arrays_and_other_arguments_stay_as_they_are():
+    check_examples(lambda y, loss, k: loss(y, k * y), ([1, 2], lb.mse, 2, 2.5))
+
+
+@pytest.mark.parametrize("examples", [(), ([1, 2],), ((),)])
+def test_examples_must_be_tuples(examples):
+    with pytest.raises(ValueError, match="as a tuple"):
+        check_examples(abs, *examples)
+
+
+def test_a_wrong_result_is_reported_before_an_error_that_follows_from_it():
+    with pytest.raises(CheckError, match="returned  None"), attempt(lambda: None) as fn:  # noqa: PT012
+        check_call(fn, expect=[1])
+        fn()[0]
+
+
+def test_a_failure_in_one_block_does_not_reach_the_next(capsys):
+    with pytest.raises(CheckError), attempt(abs) as fn:
+        check_call(fn, -1, expect=2)
+    with attempt(abs) as fn:
+        check_call(fn, -1, expect=1)
+    assert capsys.readouterr().out == "abs: correct\n"
+
+
+def test_a_result_is_judged_as_it_was_returned():
+    shared = np.zeros(1)
+
+    def reuses_its_array(x):
+        shared[0] = x
+        return shared
+
+    with pytest.raises(CheckError, match=r"returned  \[1\]"), attempt(reuses_its_array) as fn:
+        check_examples(fn, (1, [5]), (5, [5]))
+
+
+def bare(x):
+    """The starter."""
+    raise NotImplementedError("Write it, and return the result.")
+
+
+def raise_below(x):
+    double = 2 * x  # noqa: F841
+    raise NotImplementedError
+
+
+def raise_above(x):
+    raise NotImplementedError
+    return x + x
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [(bare, "not attempted"), (raise_below, "not finished"), (raise_above, "not finished")],
+)
+def test_a_leftover_raise_is_told_from_an_untouched_starter(answer, verdict, capsys):
+    with attempt(answer) as fn:
+        check_examples(fn, (1, 2))
+    assert capsys.readouterr().out.startswith(f"{answer.__name__}: {verdict}")
