@@ -16,7 +16,7 @@ COMMANDS = {
     "build": ("build the book and say where to open it", "tools.site.build", ""),
     "test": ("run the tests; takes pytest's options", "pytest --numprocesses=auto", ""),
     "lab": ("open the notebooks in JupyterLab", "jupyterlab --notebook-dir=. book/index.ipynb", ""),
-    "handouts": ("write a student notebook for each lecture", "tools.course.handouts", ""),
+    "handouts": ("write the students' notebooks and the wheel", "tools.course.handouts", ""),
     "grade": ("mark a folder of submissions", "tools.course.grade", "grading"),
     "refresh": ("run pages again and store their outputs", "tools.notebooks.refresh", ""),
     "benchmark-losses": ("time the losses beside their peers", "tools.benchmarks.losses", "peers"),

@@ -19,9 +19,18 @@ jobs:
         python: ["3.11", "3.12", "3.13"]
     runs-on: ubuntu-latest
     container: python:${{ matrix.python }}-bookworm # Debian, for its chromium package
+    permissions:
+      contents: read
+      pages: read
     steps:
       - uses: actions/checkout@v4
+      - name: Find the address of the site, for the build that is deployed
+        id: pages
+        if: github.event_name == 'push' && matrix.python == '3.11'
+        uses: actions/configure-pages@v5
       - run: bash .ci/run
+        env:
+          LOSSBOOK_ADDRESS: ${{ steps.pages.outputs.base_url }}
       - name: Keep the site that was tested, with its slides, handouts and PDF
         if: matrix.python == '3.11'
         uses: actions/upload-pages-artifact@v3

@@ -46,8 +46,9 @@ def first_page():
         text("## A heading\n\n```python\n# a comment\n```\n\n[NumPy](https://numpy.org/a.html)"),
         code("times = np.array([1.0, 2.0])"),
         code("assert times.sum() == 3  # BARE ASSERTION", "remove-cell"),
-        text("### Exercise 1: Why\n\n*Derive · easy*\n\nSay why.", "exercise"),
+        text("### Exercise 1: Why\n\n*Derive · easy*\n\nSay [why](second.ipynb).", "exercise"),
         solution("WRITTEN SOLUTION"),
+        text("Now read [on](second.ipynb)."),
         *code_exercise(2, "squares", "check_loss(fn, lb.mse)", SQUARES),
     ]
 
@@ -80,6 +81,7 @@ def install(folder, monkeypatch):
     ]
     save(folder / "first.ipynb", first_page())
     save(folder / "second.ipynb", second_page())
+    monkeypatch.delenv("LOSSBOOK_ADDRESS", raising=False)
     monkeypatch.setattr(pages, "BOOK", folder)
     monkeypatch.setattr("tools.course.lectures.TEACHING", save(folder / "teaching.ipynb", syllabus))
     monkeypatch.setattr("tools.course.private.FOLDER", folder.parent / "private")

@@ -242,6 +242,28 @@ def test_files_that_may_be_one_students_are_flagged(lecture, tmp_path):
     assert flagged == {"kim", "kim (1)", "a", "b"}
 
 
+@pytest.mark.parametrize("made_at", ["", "https://example.org/old/"])
+@pytest.mark.parametrize("graded_at", ["", "https://example.org/new/"])
+def test_the_sites_address_makes_no_answer(lecture, made_at, graded_at, tmp_path, monkeypatch):
+    monkeypatch.setenv("LOSSBOOK_ADDRESS", made_at)
+    Work(lecture).save(tmp_path / "in" / "blank.ipynb")
+    bare = Work(lecture)
+    for cell in bare.notebook.cells:
+        cell.metadata, cell.id = {}, new_code_cell().id
+    bare.save(tmp_path / "in" / "without ids.ipynb")
+    monkeypatch.setenv("LOSSBOOK_ADDRESS", graded_at)
+    main(["1", str(tmp_path / "in"), "--exercises", "1.1"])
+    rows = read_marks(tmp_path / "marks/lecture1")
+    assert [row["ex 1.1 written"] for row in rows] == ["no answer"] * 2
+
+
+def test_a_paragraph_that_has_since_left_the_book_is_no_answer(lecture, tmp_path):
+    paragraph = new_markdown_cell("An old remark.", id="lecture1-1-cell99")
+    Work(lecture).add("1-1-answer", paragraph).save(tmp_path / "in" / "a.ipynb")
+    main(["1", str(tmp_path / "in"), "--exercises", "1.1"])
+    assert read_marks(tmp_path / "marks/lecture1")[0]["ex 1.1 written"] == "no answer"
+
+
 def test_a_bad_command_is_refused(lecture, tmp_path):
     folder = Work(lecture).save(tmp_path / "in" / "a.ipynb").parent
     for arguments, message in [

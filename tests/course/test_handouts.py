@@ -55,6 +55,36 @@ def test_pages_become_one_document(lecture):
     assert re.findall("Your answer to (.+):", prose) == ["1.1"]
 
 
+@pytest.mark.parametrize("address", ["https://example.org/ml", "https://example.org/ml/"])
+def test_links_lead_to_the_site_if_its_address_is_known(lecture, address, monkeypatch):
+    monkeypatch.setenv("LOSSBOOK_ADDRESS", address)
+    own = course.save(private.FOLDER / "lecture1.ipynb", [course.text("See [mine](mine.ipynb).")])
+    written = strings(handouts.handout(lecture, [pages.read(own)]).notebook)
+    assert "[the next page](https://example.org/ml/book/second.html#top)" in written
+    assert "[this](https://example.org/ml/book/first.html#squares)" in written
+    assert "%pip install -r https://example.org/ml/requirements.txt\n" in written
+    assert "See mine." in written
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["example.org", "file:///book/", "https://"]
+    + [f"https://example.org/{end}" for end in ("index.html", "?p=1", "#top", "my book", "a&b")],
+)
+def test_a_bad_address_is_refused(lecture, address, tmp_path, monkeypatch):
+    monkeypatch.setenv("LOSSBOOK_ADDRESS", address)
+    with pytest.raises(SystemExit, match=r"LOSSBOOK_ADDRESS is .* such as https://"):
+        handouts.main(["--out", str(tmp_path / "out")])
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_wheel_that_a_handout_names_is_written_beside_it(lecture, tmp_path):
+    handouts.main(["1", "--out", str(tmp_path / "out")])
+    [wheel] = (tmp_path / "out").glob("*.whl")
+    written = strings(pages.read(tmp_path / "out" / "lecture1.ipynb"))
+    assert f'%pip install "./{wheel.name}[notebook]"' in written
+
+
 def test_private_exercises_reach_the_class_but_not_the_site(lecture, tmp_path):
     course.save(private.FOLDER / "lecture1-exam.ipynb", course.private_page())
     handouts.main(["--out", str(tmp_path / "class")])
@@ -141,14 +171,6 @@ def test_no_solution_is_in_a_real_handout(real, tmp_path):
     for task in handouts.handout(real).tasks:
         for block in pages.python_blocks(task.exercise.cells["solution"].source):
             assert block.strip() not in written, task.label
-
-
-@REAL
-def test_a_real_handout_has_no_dead_link(real):
-    cells = handouts.handout(real).notebook.cells
-    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    prose = re.sub(r"(?s)```.*?```|`.*?`|\$\$.*?\$\$|\$.*?\$", "", prose)
-    assert re.findall(r"\]\((?!https?://)[^)]*\)", prose) == []
 
 
 @REAL

@@ -38,6 +38,11 @@ def test_every_exercise_is_set_and_then_solved(sheets):
     assert "SquarederrorprefersA" in book
 
 
+def test_it_says_how_to_install_the_package(sheets):
+    assert "%pipinstall" in "".join(sheets[:6])
+    assert "pictureisstill" not in "".join(sheets[:6])
+
+
 def test_maths_is_typeset_and_figures_are_drawn(sheets):
     book = "".join(sheets)
     assert not re.search(r"\\frac|\\hat|\\sum|\$\D", book)

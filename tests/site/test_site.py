@@ -173,10 +173,10 @@ def test_search(words, page, on_disk, site, read, visit):
     tab.wait_for_load_state("networkidle")
 
 
-def test_the_download_button_gives_the_notebook(read, visit):
-    """nbval runs these same bytes, and tests/test_install.py runs them outside the checkout."""
+def test_the_download_button_gives_the_notebook(site, read, visit):
     tab = visit(read("regression/mse"))
     tab.get_by_role("button", name="Download this page").click()
     with tab.expect_download() as download:
         tab.get_by_role("link", name=".ipynb").click()
-    assert download.value.path().read_bytes() == (pages.BOOK / "regression/mse.ipynb").read_bytes()
+    offered = site / "_sources/book/regression/mse.ipynb"
+    assert download.value.path().read_bytes() == offered.read_bytes()

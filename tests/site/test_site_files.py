@@ -47,7 +47,7 @@ def test_every_link_and_anchor_leads_somewhere(page, site):
 def test_the_page_offers_its_notebook(page, site):
     file = built(site, page)
     _, path, _ = target(file, parsed(file).select_one(".btn-download-source-button")["href"])
-    assert path.read_bytes() == page.read_bytes()
+    assert path == site / "_sources" / page.relative_to(ROOT)
 
 
 @every_page

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from tools import ROOT
-from tools.course import private
+from tools.course import links, private, wheel
 from tools.course.lectures import Lecture, lectures
 from tools.notebooks import pages
 
@@ -23,8 +23,9 @@ INSTRUCTIONS = """\
 
 {contents}
 
-**To start,** choose *Run → Run All Cells*, which draws the figures. You need \
-`lossbook` installed with its `notebook` extra, and no other file.
+{install}
+
+**To start,** choose *Run → Run All Cells* (in Colab, *Runtime → Run all*), which draws the figures.
 
 **Code exercises.** Replace `raise NotImplementedError` with your own code, keep the name as it \
 is, and run the check below it. The check says *not attempted*, *correct* or what went wrong. \
@@ -68,14 +69,18 @@ def handout(lecture: Lecture, extra: Iterable[NotebookNode] = ()) -> Handout:
     cells: list[NotebookNode] = []
     tasks: list[Task] = []
     contents = []
-    for part, page in enumerate([*map(pages.read, lecture.pages), *extra], start=1):
-        title, section, set_here = _section(page, lecture, part)
+    sources = [*((pages.read(path), path) for path in lecture.pages), *((x, None) for x in extra)]
+    for part, (page, path) in enumerate(sources, start=1):
+        title, section, set_here = _section(page, path, lecture, part)
         cells += section
         tasks += set_here
         labels = ", ".join(task.label for task in set_here)
         contents.append(f"{part}. {title}" + (f" (exercises: {labels})" if labels else ""))
     opening = INSTRUCTIONS.format(
-        number=lecture.number, title=lecture.title, contents="\n".join(contents)
+        number=lecture.number,
+        title=lecture.title,
+        contents="\n".join(contents),
+        install=wheel.instructions(),
     )
     cells = [
         new_markdown_cell(opening, id=f"{lecture.name}-title"),
@@ -87,7 +92,7 @@ def handout(lecture: Lecture, extra: Iterable[NotebookNode] = ()) -> Handout:
 
 
 def _section(
-    page: NotebookNode, lecture: Lecture, part: int
+    page: NotebookNode, path: Path | None, lecture: Lecture, part: int
 ) -> tuple[str, list[NotebookNode], list[Task]]:
     """A page's title, cells and tasks. Cells are made anew: no output or metadata comes along."""
     exercises = iter(pages.exercises(page))
@@ -116,7 +121,7 @@ def _section(
         if original.cell_type == "code":
             cell = new_code_cell(original.source)
         else:
-            cell = new_markdown_cell(_prose(original.source, part))
+            cell = new_markdown_cell(links.to_site(_prose(original.source, part), path))
             if index == 0 and heading:
                 cell.source = cell.source.replace("## ", f"## {part}. ", 1)
             if used := {
@@ -158,19 +163,17 @@ def _nbgrader_metadata(role: str, grade_id: str) -> dict[str, object]:
 
 
 def _prose(markdown: str, part: int) -> str:
-    """A page's text as part of a longer notebook that stands alone."""
+    """A page's text as part of a longer notebook."""
 
     def renumber(mention: re.Match[str]) -> str:
         return re.sub(r"\d+", rf"{part}.\g<0>", mention[0])
 
-    pieces = re.split(r"(?ms)(^```.*?^```)", markdown)
+    pieces = links.FENCED.split(markdown)
     for index in range(0, len(pieces), 2):  # the odd pieces are fenced code
         text = re.sub(r"(?m)^#{1,5} ", r"#\g<0>", pieces[index])
-        text = re.sub(
+        pieces[index] = re.sub(
             r"\b[Ee]xercise \d+\b|\b[Ee]xercises \d+((, | and | to )\d+)+", renumber, text
         )
-        inside_book = r"(?:[\w./-]+\.(?:ipynb|md|html|pdf)|(?=#))(?:#[^)\s]*)?"
-        pieces[index] = re.sub(rf"\[([^][]+)\]\({inside_book}\)", r"\1", text)
     return "".join(pieces)
 
 
@@ -232,6 +235,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         for each, path in zip(made, write(made, options.out), strict=True):
             own = sum(len(pages.exercises(notebook)) for notebook in extra[each.lecture])
             print(f"{path}: {len(each.tasks)} exercises" + (f", {own} private" if own else ""))
+        print(f"{wheel.write(options.out)}: the package, to hand out with them")
     except (ValueError, OSError) as error:
         sys.exit(str(error))
 

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from tools import ROOT
+from tools.course import links
 from tools.site.browser import MISSING, find_chromium
 
 
@@ -16,6 +17,10 @@ def main() -> None:
     pdf = parser.parse_args().pdf
     if pdf and find_chromium() is None:
         sys.exit(MISSING)
+    try:
+        links.address()
+    except ValueError as error:
+        sys.exit(str(error))
     command = [str(Path(sys.executable).with_name("jupyter-book")), "build", str(ROOT), "--quiet"]
     if subprocess.call(command, env={**os.environ, "LOSSBOOK_PDF": "1" if pdf else ""}):
         sys.exit("The build failed: see the message above.")

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from pypdf import PdfReader
 
-from tools.course import render
+from tools.course import render, wheel
 from tools.notebooks import pages
 from tools.notebooks.executed import executed
+from tools.site import prose
 from tools.site.browser import chromium
 
 
@@ -29,12 +30,13 @@ def anchor(page: Path) -> str:
 def chapter(page: Path) -> Chapter:
     def links(link: str) -> str | None:
         file = link.partition("#")[0]
-        inside = file.endswith(".ipynb") and "_build" not in file
-        return f"#{anchor(page.parent / file)}" if inside else None
+        return f"#{anchor(page.parent / file)}" if file.endswith(".ipynb") else None
 
     notebook = executed(page)
+    install = wheel.instructions()
     body, solutions = [], []
     for cell in notebook.cells:
+        cell.source = prose.for_reading(cell.source, install)
         if not {"remove-cell", "solution", "check"}.intersection(pages.tags(cell)):
             body.append(render.cell(cell, links))
     for exercise in pages.exercises(notebook):

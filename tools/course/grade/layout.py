@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from tools.course import links
 from tools.course.grade.needs import DEFINITIONS, statements
 from tools.course.grade.submissions import Cell
 from tools.course.handouts import NAME, Handout, Task
@@ -26,7 +27,7 @@ def place(cells: Sequence[Cell], handout: Handout) -> list[Placed]:
     """Know each cell by the label that it begins with, else by its id, else by its text."""
     roles = {c.id: (role, task.label) for task in handout.tasks for role, c in task.cells.items()}
     roles[f"{handout.lecture.name}-name"] = ("name", "")
-    sources = {cell.id: cell.source.strip() for cell in handout.notebook.cells}
+    sources = {cell.id: links.unlinked(cell.source).strip() for cell in handout.notebook.cells}
     by_source: dict[str, list[str]] = {}
     for key, source in sources.items():
         by_source.setdefault(source, []).append(key)
@@ -37,7 +38,9 @@ def place(cells: Sequence[Cell], handout: Handout) -> list[Placed]:
     }
     order = {key: index for index, key in enumerate(sources)}
     placed, label, reached = [], "", 0
-    for cell in cells:
+    for handed_in in cells:
+        # The handout may have been made with another address for the site, or with none.
+        cell = replace(handed_in, source=links.unlinked(handed_in.source))
         source = cell.source.strip()
         by_id = [key for key in cell.ids if key in sources]
         same = sorted(by_source.get(source, []), key=lambda key: order[key] < reached)
@@ -45,7 +48,9 @@ def place(cells: Sequence[Cell], handout: Handout) -> list[Placed]:
         # The ids of the book's own cells are positions, which an edit to the page moves.
         candidates = by_opening + [key for key in by_id if key in roles] + same + by_id
         if not candidates:
-            placed.append(Placed(cell, "", label, None))
+            is_book = any(re.fullmatch(r"lecture\d+-\d+-cell\d+", key) for key in cell.ids)
+            role, label = ("book", "") if is_book else ("", label)
+            placed.append(Placed(cell, role, label, None))
             continue
         key = candidates[0]
         role, label = roles.get(key, ("book", ""))
