@@ -1,0 +1,87 @@
+# %% standard deviation of {name}
+says("holds # real biopsies, each with # measurements", X.shape)
+for quote in ("in # dimensions", "and we have #.", "With # it has", "all # features"):
+    says(quote, X.shape[1])
+says("would be wrong #% of the time", 100 * np.mean(y > 0))
+says("against #% for always saying benign", 100 * np.mean(y > 0))
+ratio = cancer["mean_area"].std() / cancer["mean_smoothness"].std()
+says("some # times as large", round(ratio, -3))
+
+# %% def penalty
+supports = [np.sum(y[training] * scorers[l2](X[training]) < 1.001) for l2 in path]
+assert seen[path[0]] == 0
+says("rests on just # support vectors", supports[0])
+says("it rests on #,", supports[-1])
+first, least = held[path[0]], min(held.values())
+assert least < min(first, held[path[-1]])
+says("One row is worth # of a percentage point", 100 / len(validation))
+says("from #% to #% is only # biopsies", first, least, (first - least) / 100 * len(validation))
+
+# %% test rows wrong
+hinge, logistic = (
+    error(y[test], tune(loss, X, y, training, validation)[0](X[test])) for loss in losses
+)
+says("wins by # biopsy", (hinge - logistic) / 100 * len(test))
+
+# %% report(clean)
+says("on # different splits", len(clean))
+for mean in clean.mean(axis=0):
+    says("get about #%", mean)
+says("anything from #% to #%", clean.min(), clean.max())
+gap = clean[:, 0].mean() - clean[:, 1].mean()
+assert round(gap, 1) == 0.5
+assert gap / 100 * len(test) < 1
+says("it lost # of the # splits", np.sum(clean[:, 0] < clean[:, 1]), len(clean))
+
+# %% def splits
+assert max(errors.max() for errors in outcomes.values()) < 15  # all within the figure
+known = len(training) + len(validation)
+says("Of the # rows used", known)
+says("the labels of #, about #%", flips, 100 * flips / known)
+for seed in range(len(clean)):
+    rows = np.concatenate(split(y, np.random.default_rng(seed))[:2])
+    assert np.all(y[largest(rows, None)] == 1)
+means = np.array([errors.mean(axis=0) for errors in (clean, typos, blatant)])
+says("cost the hinge # of a point and the logistic loss #.", means[1] - means[0])
+assert np.all(means[2] > 2 * means[0])
+says("error of both, to #% and #%", means[2])
+for errors in (typos, blatant):
+    lead = np.mean(errors[:, 1] - errors[:, 0])
+    assert round(lead, 1) == 0.9
+    assert round(lead / 100 * len(test)) == 1
+    says("wins # splits of the #:", np.sum(errors[:, 0] < errors[:, 1]), len(errors))
+
+# %% two_clean, two_blatant =
+says("goes only from #% to #%", two_clean[:, 0].mean(), two_blatant[:, 0].mean())
+assert np.all(two_blatant[:, 0] < two_blatant[:, 1])
+
+# %% Exercise 1:
+q, n = 0.03, len(test)
+says("probability $q = #$", q)
+says("our # test rows", n)
+says(r"The mean is $# \times # = #$", n, q, n * q)
+spread = np.sqrt(n * q * (1 - q))
+says(r"\sqrt{# \times # \times #} = #$", n, q, 1 - q, spread)
+says("make # mistakes on one test set and # on the next", n * q - spread, n * q + spread)
+target = 0.001
+says("down to # of a percentage point", 100 * target)
+needed = q * (1 - q) / target**2
+says(r"$N = # \times # / #^2 = #$", q, 1 - q, target, needed)
+says("about # times the whole", round(needed / len(y), -1))
+
+# %% Exercise 2:
+says("penalties on the # rows", len(known))
+assert np.all(peeked <= clean[:, 0])
+honest, logistic = clean.mean(axis=0)
+says("The mean falls from #% to #%", honest, np.mean(peeked))
+assert round((honest - np.mean(peeked)) / (honest - logistic)) == 2
+
+# %% Exercise 3:
+sizes = np.array([np.sum(y[test] > 0), np.sum(y[test] < 0)])
+usual, lowered = (np.array(miss_and_alarm(y[test], svm(X[test]), t)) for t in (0, -1))
+says("misses # of the # cancers, or #%", usual[0] * sizes[0], sizes[0], 100 * usual[0])
+says(
+    "# false alarms among the # benign cases, or #%", usual[1] * sizes[1], sizes[1], 100 * usual[1]
+)
+says("catches # more cancer, at the price of # more", (lowered - usual) * sizes * [-1, 1])
+says("shares become #% and #%", 100 * lowered)
