@@ -1,4 +1,4 @@
-"""The faulty functions of "Find the bug" stand in Markdown, where no notebook run reaches them."""
+"""Each faulty function of "Find the bug" is the one its solution explains, and fails its check."""
 
 import ast
 
