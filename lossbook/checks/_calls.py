@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import inspect
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from copy import deepcopy
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ._examples import Example, explain
-from ._feedback import CheckError, Function, report, run, show, subject
+from ._feedback import CheckError, Function, Outcome, parameter_names, report, run, show, subject
 
 _held: ContextVar[list[Example] | None] = ContextVar("held", default=None)
 
@@ -73,13 +72,15 @@ def together() -> Iterator[None]:
     _judge(examples)
 
 
+def note_pass() -> None:
+    """Count a check of another kind as an ordinary example that the function got right."""
+    _submit([Example(note_pass, {}, Outcome(None, None, ""), None, "", 0, None, passed=True)])
+
+
 def _try(
     fn: Function, args: Sequence[Any], expect: Any, hint: str, rtol: float, atol: float | None
 ) -> Example:
-    try:
-        given = dict(inspect.signature(fn).bind(*args).arguments)
-    except (TypeError, ValueError):  # it does not take them, or is compiled code
-        given = {f"input {place}": arg for place, arg in enumerate(args, 1)}
+    given = dict(zip(parameter_names(fn, len(args)), args, strict=True))
     outcome = run(fn, [arg if callable(arg) else deepcopy(arg) for arg in args])
     return Example(fn, given, outcome, expect, hint, rtol, atol).settled()
 
@@ -103,10 +104,18 @@ def _judge(examples: list[Example], alone: bool = False) -> None:
     hint = failed.hint if alone or (singled_out and not mistake) else ""
     if hint and not all(example.hint for example in examples):
         hint = f"It is right on ordinary input. {hint}"
-    advice = "\n".join(filter(None, [mistake, hint]))
-    if not advice and not failed.outcome.error and failed.outcome.result is not None:
-        advice = "No common mistake explains it. Work this input by hand, and compare each step."
+    advice = "\n".join(filter(None, [mistake, hint])) or _without_a_clue(failed)
     inputs = {name: show(arg, 10) for name, arg in failed.given.items()}
     raise CheckError(
         report(subject(failed.fn), inputs, failed.outcome, failed.expect, advice)
     ) from None
+
+
+def _without_a_clue(failed: Example) -> str:
+    if isinstance(failed.outcome.error, ValueError | IndexError):  # how NumPy refuses a shape
+        arrays = {name: arg for name, arg in failed.given.items() if isinstance(arg, np.ndarray)}
+        shapes = ", ".join(f"{name} has shape {arg.shape}" for name, arg in arrays.items())
+        return shapes and f"Here {shapes}."
+    if failed.outcome.error or failed.outcome.result is None:
+        return ""
+    return "No common mistake explains it. Work this input by hand, and compare each step."

@@ -6,6 +6,7 @@ import contextlib
 import copy
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ def diagnose(evidence: Evidence, failed: Trial) -> tuple[int, str]:
     if failed.kink and all(
         t.passed or t.kink or t.case.kind != "ordinary" for t in evidence.trials
     ):
-        return 2, "It is right except at a kink. There, return 0 or the slope from either side."
+        return 2, "It is right except at a kink. There, return the slope that is expected above."
     usable = [t for t in evidence.trials if t.case.kind != "extreme" and not t.kink]
     hard = [t for t in usable if t.case.kind == "ordinary"]
     if _ignores_the_prediction(hard):
@@ -196,6 +197,12 @@ def _variants(evidence: Evidence) -> Iterator[tuple[str, Formula]]:
             "dividing by the sum of the class weights, as PyTorch's cross_entropy does. "
             "The reference divides by the number of samples.",
             lambda y, z: right(y, z) / np.mean(loss.alpha_t(y, z)),
+        )
+    if isinstance(loss, Focal) and isinstance(alpha := loss.alpha, float):
+        plain = evidence.formula(replace(loss, alpha=None))
+        yield (
+            "one weight for both classes. Class 0 takes 1 − alpha.",
+            lambda y, z: alpha * plain(y, z),
         )
     for name, value in parameters(loss).items():
         guesses = [None, *np.arange(21) / 20, *np.arange(5, 41) / 4, 0.01, 0.99, 20, 50, 100]

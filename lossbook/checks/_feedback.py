@@ -69,6 +69,15 @@ def subject(fn: Any) -> str:
     return exercise.get() or name_of(fn)
 
 
+def parameter_names(fn: Function, count: int) -> list[str]:
+    """What the function calls its first arguments."""
+    with contextlib.suppress(TypeError, ValueError):  # it does not take them, or is compiled code
+        names = list(inspect.signature(fn).bind(*range(count)).arguments)
+        if len(names) == count:
+            return names
+    return [f"input {place + 1}" for place in range(count)]
+
+
 def run(fn: Function, args: Sequence[Any]) -> Outcome:
     """Call `fn` quietly. It is judged on its result, so a harmless overflow is no fault."""
     if not callable(fn):

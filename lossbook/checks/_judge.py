@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -100,7 +102,7 @@ class Judge:
         return {"y_true": show(case.given[0], 10), "y_pred": show(case.given[1], 10)}
 
     @np.errstate(all="ignore")
-    def check(self, fn: Function, name: str) -> None:
+    def check(self, fn: Function, name: str, arguments: Sequence[str] = ()) -> None:
         """Pass quietly, or report on the form that the function was most plausibly written for."""
         __tracebackhide__ = True
         verdicts = []
@@ -111,7 +113,11 @@ class Judge:
                 return
             certainty, advice = self._misread(fn) or self.advise(evidence, failed)
             expected = failed.case.shaped(failed.case.expected)
-            message = report(name, self.inputs(failed.case), failed.outcome, expected, advice)
+            inputs = self.inputs(failed.case)
+            if arguments:
+                inputs = dict(zip(arguments, inputs.values(), strict=True))
+                advice = re.sub("y_(true|pred)", lambda m: arguments[m[1] == "pred"], advice)
+            message = report(name, inputs, failed.outcome, expected, advice)
             verdicts.append(((_progress(evidence), certainty), message))
             if failed.case.indices and all(trial.got is not None for trial in evidence.trials):
                 break  # it takes indices, so being right on rows is no excuse

@@ -6,7 +6,8 @@ import sys
 from typing import Literal
 
 from ..losses.base import Loss
-from ._feedback import CheckError, Function, exercise, subject
+from ._calls import note_pass
+from ._feedback import CheckError, Function, exercise, parameter_names, subject
 from ._judge import Judge
 from ._torch import takes_tensors
 
@@ -52,4 +53,6 @@ def _check(fn: Function, judge: Judge) -> None:
             f"{subject(fn)} takes PyTorch tensors, and this check passes NumPy arrays. Use "
             "check_torch(fn, reference), which calls fn(input, target) with the prediction first."
         )
-    judge.check(fn, subject(fn))
+    # In an exercise, the message speaks of the arguments as the task does.
+    judge.check(fn, subject(fn), parameter_names(fn, 2) if exercise.get() else ())
+    note_pass()

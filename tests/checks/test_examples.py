@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lossbook as lb
-from lossbook.checks import CheckError, attempt, check_call, check_examples
+from lossbook.checks import CheckError, attempt, check_call, check_examples, check_loss
 
 DIE = [0.5, 0.3, 0.2]
 ROLLS = [[1], [0, 2, 2], [1, 0], [2, 1, 1, 0, 2]]
@@ -37,7 +37,7 @@ def die_verdict(answer):
         (lambda r, c: surprise(r, c), "Take the mean"),
         (lambda r, c: c[r].mean(), "No common mistake explains it."),
         (lambda r, c: np.median(surprise(r, c)), "No common mistake explains it."),
-        (lambda r, c: c[r][:, 0], "IndexError"),
+        (lambda r, c: c[r][:, 0], "Here r has shape (1,), c has shape (3,)."),
         (lambda r, c: None, "Is a `return` missing?"),
     ],
 )
@@ -59,6 +59,21 @@ def test_no_hint_is_picked_when_examples_with_different_hints_all_fail():
         check_call(fn, 2, expect=5, hint="Second.")
     assert "First" not in str(caught.value)
     assert "Second" not in str(caught.value)
+
+
+def test_a_passed_loss_check_is_evidence_for_a_hint():
+    with pytest.raises(CheckError) as caught, attempt(lambda y, p: np.mean((p - y) ** 2)) as fn:  # noqa: PT012
+        check_loss(fn, lb.mse)
+        check_examples(fn, ([1, 2], [[1], [2]], 0), hint="Here p is a column.")
+        check_examples(fn, ([[1], [2]], [1, 2], 0), hint="Here y is a column.")
+    assert str(caught.value).endswith("It is right on ordinary input. Here p is a column.")
+
+
+def test_an_exercise_speaks_of_the_arguments_by_their_own_names():
+    with pytest.raises(CheckError) as caught, attempt(lambda truth, guess: truth.sum()) as fn:
+        check_loss(fn, lb.mse)
+    assert "\n  truth     [3]\n  guess     [5]\n" in str(caught.value)
+    assert "does not depend on guess" in str(caught.value)
 
 
 def test_a_lone_example_keeps_its_hint():
