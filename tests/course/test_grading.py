@@ -264,6 +264,21 @@ def test_a_paragraph_that_has_since_left_the_book_is_no_answer(lecture, tmp_path
     assert read_marks(tmp_path / "marks/lecture1")[0]["ex 1.1 written"] == "no answer"
 
 
+def test_a_handout_with_an_older_question_and_check_is_marked_by_todays(lecture, tmp_path):
+    older = {
+        "2-1-exercise": "#### Exercise 2.1: On gap\n\nWrite it, as we used to say.",
+        "2-1-check": "with attempt(gap) as fn:\n    check_call(fn, times, times, expect=5.0)",
+    }
+    Work(lecture, older).save(tmp_path / "in" / "blank.ipynb")
+    Work(lecture, older | {"2-1-starter": GAP}).save(tmp_path / "in" / "solved.ipynb")
+    main(["1", str(tmp_path / "in"), "--exercises", "2.1"])
+    blank, solved = read_marks(tmp_path / "marks/lecture1")
+    assert "not attempted" in blank["marks lost"]
+    assert (solved["code marks"], solved["status"]) == ("1", "graded")
+    feedback = (tmp_path / "marks/lecture1" / solved["feedback"]).read_text(encoding="utf-8")
+    assert "The cell that starts" not in feedback
+
+
 def test_a_bad_command_is_refused(lecture, tmp_path):
     folder = Work(lecture).save(tmp_path / "in" / "a.ipynb").parent
     for arguments, message in [

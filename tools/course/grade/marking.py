@@ -115,8 +115,9 @@ def _before_running(placed: Sequence[Placed], handout: Handout, task: Task) -> M
         return Mark("to mark" if work else "no answer" if present else "missing", work=work)
     if defined := layout.definitions(placed, task, handout.tasks):
         return Mark("", 0, work=[placed[index].cell for index in defined])
-    untouched = any((p.role, p.label) == ("starter", task.label) for p in placed)
-    if untouched and not work:
+    # The question and the check are left out: in an older handout they differ from today's.
+    own = [p for p in placed if p.label == task.label and p.role not in ("exercise", "check")]
+    if any(p.role == "starter" for p in own) and not any(p.is_written for p in own):
         return Mark("not attempted", 0)
     return Mark("missing", 0, f"No code cell of yours defines {layout.asked_for(task)}.", work)
 
@@ -134,7 +135,7 @@ def _run_checks(result: Result, steps: list[running.Step], seconds: int) -> None
                 mark.verdict = "did not run"
                 mark.detail = "\n".join([*errors.get(step.label, []), outcome.error])
                 result.submission.notes.append(f"{step.label} did not run. {mark.detail}")
-        elif outcome.error and (step.written or outcome.fatal):
+        elif outcome.error and ((step.written and not step.quiet) or outcome.fatal):
             errors.setdefault(step.label, []).append(outcome.error)
             first = step.code.strip().partition("\n")[0][:60]
             result.errors.append(f"The cell that starts {first!r}: {outcome.error}")

@@ -31,7 +31,9 @@ def steps(
                 require(Step(f"globals().pop({layout.asked_for(task)!r}, None);"))
         if p.cell.is_code and p.is_written:
             code = INSTALLS.sub(r"\1pass", p.cell.source)
-            require(Step(code, p.label, written=True), statements(code))
+            # What an edited or older check complains of is no error of the student's.
+            quiet = p.role == "check" and index not in defined.get(p.label, [])
+            require(Step(code, p.label, written=True, quiet=quiet), statements(code))
         elif p.cell.is_code:
             program += [(Step(s.source), s, False) for s in _background(p.cell.source, p.role)]
         for task in tasks:

@@ -29,6 +29,7 @@ class Step:
     code: str
     label: str = ""  # the exercise that it belongs to
     written: bool = False
+    quiet: bool = False  # its error is reported only if it stops the kernel
     check: NotebookNode | None = None  # the handout's check cell, whose metadata has the marks
 
 
