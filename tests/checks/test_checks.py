@@ -214,7 +214,7 @@ WRONG_LOSSES = [
     (lb.Focal(BCE), lambda y, p: focal(y, p, 1), "as if gamma were 1, but gamma is 2"),
     (lb.Focal(BCE), bce, "as if gamma were 0"),
     (lb.Focal(BCE, 2, 0.25), lambda y, p: focal(y, p, 2), "alpha were left out"),
-    (lb.Focal(BCE, 2, 0.25), lambda y, p: focal(y, p, 2, 0.25), "multiplied by alpha"),
+    (lb.Focal(BCE, 2, 0.25), lambda y, p: focal(y, p, 2, 0.25), "Class 0 takes 1 − alpha"),
     (lb.Focal(BCE, 2, 0.25), lb.Focal(BCE, 2, 0.75), "alpha were 0.75"),
     (Poisson(), lambda y, z: np.sum(exp(z) - y * z), "a sum in place of the mean"),
     (Poisson(), lambda y, z: mean(exp(y) - y * z), "swapped arguments"),

@@ -8,8 +8,7 @@ import pytest
 from tools.course.lectures import lectures
 from tools.notebooks import pages
 
-TAGS = {"exercise", "starter", "check", "solution", "slide", "slide-more"}
-TAGS |= {"hide-input", "remove-cell"}
+TAGS = {"exercise", "starter", "check", "solution", "slide", "slide-more", "hide-input"}
 TEACHES = [p for p in pages.notebooks() if p.parent.name not in ("book", "reference")]
 every_page = pytest.mark.parametrize("page", pages.notebooks(), ids=pages.name)
 

@@ -17,7 +17,7 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
-FOLDED = {"hide-input", "remove-cell", "check"}  # a check's hints are for after a failure
+FOLDED = {"hide-input", "check"}  # a check's hints are for after a failure
 HEADER = re.compile(
     r"### Exercise (?P<number>\d+): (?P<title>.+)\n\n"
     r"\*(?P<kind>By hand|Derive|Code|Predict) · (?P<difficulty>easy|medium|hard)\*\n"

@@ -37,7 +37,7 @@ def chapter(page: Path) -> Chapter:
     body, solutions = [], []
     for cell in notebook.cells:
         cell.source = prose.for_reading(cell.source, install)
-        if not {"remove-cell", "solution", "check"}.intersection(pages.tags(cell)):
+        if not {"solution", "check"}.intersection(pages.tags(cell)):
             body.append(render.cell(cell, links))
     for exercise in pages.exercises(notebook):
         text = re.sub(r"</?details>|<summary>.*</summary>", "", exercise.cells["solution"].source)
