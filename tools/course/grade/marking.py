@@ -28,6 +28,7 @@ class Result:
     name: str = ""  # as typed into the notebook
     marks: dict[str, Mark] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)  # from the student's own cells
+    elsewhere: list[Cell] = field(default_factory=list)  # their work that is under no set exercise
 
     @property
     def total(self) -> float:

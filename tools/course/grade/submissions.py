@@ -25,6 +25,7 @@ class Cell:
     source: str
     ids: tuple[str, ...] = ()  # nbgrader's and Jupyter's: an editor may drop either
     pictures: tuple[str, ...] = ()  # as data URLs
+    printed: str = ""  # the text of its stored output
 
 
 @dataclass
@@ -123,4 +124,5 @@ def _cell(cell: Any) -> Cell:
     ]
     source = "".join(cell["source"]).replace("\r\n", "\n").encode(errors="replace").decode()
     ids = (str(nbgrader.get("grade_id")), str(cell.get("id")))
-    return Cell(cell["cell_type"] == "code", source, ids, tuple(pictures))
+    printed = "".join("".join(output.get("text", "")) for output in cell.get("outputs") or [])
+    return Cell(cell["cell_type"] == "code", source, ids, tuple(pictures), printed)
