@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from copy import deepcopy
 from typing import Any
@@ -13,6 +13,11 @@ import numpy as np
 from ._examples import Example, explain
 from ._feedback import CheckError, Function, Outcome, parameter_names, report, run, show, subject
 
+INTEGERS = (
+    "It gives the expected result for these numbers as floats, but here they are integers. An "
+    "array made like one of them, as by np.zeros_like or .copy(), drops the fraction of what is "
+    "stored in it."
+)
 _held: ContextVar[list[Example] | None] = ContextVar("held", default=None)
 
 
@@ -38,12 +43,20 @@ def check_call(
     _submit([_try(fn, args, expect, hint, rtol, atol)])
 
 
-def check_examples(fn: Function, *examples: tuple[Any, ...], hint: str = "") -> None:
+def check_examples(
+    fn: Function,
+    *examples: tuple[Any, ...],
+    hint: str = "",
+    mistakes: Mapping[str, Sequence[Any]] | None = None,
+) -> None:
     """Check `fn` on several examples, each a tuple of its arguments and then the right result.
 
     It works as `check_call` does, to five digits, and an argument that is a list is passed as a
     NumPy array. `hint` says what is special about these examples. Inside `attempt` it is shown
     only if the function is right on all the examples that have no hint.
+
+    `mistakes` maps a piece of advice to what that mistake returns on the first few examples, to
+    four digits. The advice is shown only to a function that returns all of those.
     """
     __tracebackhide__ = True
     if not examples or not all(isinstance(example, tuple) and example for example in examples):
@@ -52,7 +65,13 @@ def check_examples(fn: Function, *examples: tuple[Any, ...], hint: str = "") -> 
     for *args, expect in examples:
         arrays = [np.array(arg) if isinstance(arg, list) else arg for arg in args]
         tried.append(_try(fn, arrays, expect, hint, rtol=1e-5, atol=None))
+    for advice, results in (mistakes or {}).items():
+        imitated = (e._replace(expect=r, rtol=1e-3) for e, r in zip(tried, results, strict=False))
+        if all(example.settled().passed for example in imitated):
+            tried = [example._replace(mistake=advice) for example in tried]
     _submit(tried)
+    if not hint and all(example.passed for example in tried):
+        note_pass(fn, [list(example.given.values()) for example in tried])
 
 
 @contextlib.contextmanager
@@ -64,7 +83,8 @@ def together() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if not isinstance(error, CheckError):  # perhaps it follows from an earlier wrong result
+        # An earlier wrong result may be the cause of an error, or say more than a later verdict.
+        if not isinstance(error, CheckError) or any(example.mistake for example in examples):
             _judge(examples)
         raise
     finally:
@@ -72,9 +92,29 @@ def together() -> Iterator[None]:
     _judge(examples)
 
 
-def note_pass() -> None:
-    """Count a check of another kind as an ordinary example that the function got right."""
-    _submit([Example(note_pass, {}, Outcome(None, None, ""), None, "", 0, None, passed=True)])
+def note_pass(fn: Function, inputs: Sequence[Sequence[Any]]) -> None:
+    """Count another kind of check, passed on these inputs, as evidence in the present block."""
+    if (held := _held.get()) is not None:
+        held.append(Example(note_pass, {}, Outcome(None, None, ""), None, "", 0, None, passed=True))
+        held += [failure for args in inputs for failure in _on_integers(fn, args)]
+
+
+def _on_integers(fn: Function, args: Sequence[Any]) -> list[Example]:
+    """A failure, if the function quietly gives another result when whole numbers are integers."""
+    places = [
+        place
+        for place, arg in enumerate(args)
+        if isinstance(arg, np.ndarray) and arg.dtype == float
+        if (np.abs(arg) > 1).any() or (arg % 1 == 0).all()  # so, not probabilities
+    ]
+    floats, integers = (
+        [arg.round().astype(kind) if place in places else arg for place, arg in enumerate(args)]
+        for kind in (float, int)
+    )
+    if not places or (right := _try(fn, floats, None, "", 0, None).outcome).error:
+        return []
+    example = _try(fn, integers, right.result, INTEGERS, rtol=1e-5, atol=None)
+    return [] if example.passed or example.outcome.error else [example]
 
 
 def _try(

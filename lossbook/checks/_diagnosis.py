@@ -88,13 +88,13 @@ def diagnose(evidence: Evidence, failed: Trial) -> tuple[int, str]:
         return 2, f"Likely mistake: {mistake}"
     if not np.isfinite(failed.got).all():
         return 0, (
-            "The result is not finite. Look for a division by 0, or a log of 0 or of a negative "
-            "number: the log of the label, say, or of a raw score."
+            "The result is not finite. Look for a division by 0, a mean of no entries, or a log of "
+            "0 or of a negative number."
         )
     if len(failed.case.y) > 1:
         return 1, (
-            "It is right for one sample, but not for several. Likely mistake: a sum, mean or "
-            "maximum along the wrong axis, or broadcasting that mixes the samples."
+            "It is right for one sample, but not for several. Look at how the samples are "
+            "combined: each sum, mean or maximum, its axis, and any broadcasting."
         )
     return 0, "No common mistake explains it. Work this input by hand, and compare each step."
 
@@ -104,6 +104,11 @@ def _at_the_extremes(evidence: Evidence, failed: Trial) -> str:
         return (
             "clipping, or an added epsilon, which changes the answer for an extreme prediction. "
             "Leave it out, and rearrange the formula if it then overflows."
+        )
+    if evidence.reference.on_probabilities:
+        return (
+            "underflow, or rounding. A tiny probability is lost when it is added to 1 or taken "
+            "from 1, or multiplied by others, and 0 has no finite log."
         )
     return (
         "overflow or underflow. An exponential overflows beyond about "

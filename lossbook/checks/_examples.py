@@ -23,6 +23,7 @@ class Example(NamedTuple):
     rtol: float
     atol: float | None
     passed: bool = False
+    mistake: str = ""  # the advice for a known mistake that gives the same results
 
     def settled(self) -> Example:
         """With its verdict, and its numbers as they are now: a later call may change them."""
@@ -70,7 +71,7 @@ def explain(failed: Example, examples: list[Example]) -> str:
     if failed.outcome.error or failed.outcome.result is None:
         return ""
     plain = [example for example in examples if not example.hint or example is failed]
-    return _shared(failed, examples) or _shared(failed, plain)
+    return failed.mistake or _shared(failed, examples) or _shared(failed, plain)
 
 
 def _shared(failed: Example, examples: list[Example]) -> str:

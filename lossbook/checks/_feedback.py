@@ -171,6 +171,7 @@ def describe_error(error: BaseException) -> str:
 def report(name: str, inputs: dict[str, str], outcome: Outcome, expected: Any, advice: str) -> str:
     """The message of a failed check: the input, what came of it, and what to look at."""
     digits = next((d for d in range(4, 17) if show(outcome.result, d) != show(expected, d)), 4)
+    digits += digits > 4  # or the two might look like one number, rounded in two ways
     rows = dict(inputs)
     if outcome.error:
         rows["raised"] = describe_error(outcome.error)

@@ -102,15 +102,15 @@ class Judge:
         return {"y_true": show(case.given[0], 10), "y_pred": show(case.given[1], 10)}
 
     @np.errstate(all="ignore")
-    def check(self, fn: Function, name: str, arguments: Sequence[str] = ()) -> None:
-        """Pass quietly, or report on the form that the function was most plausibly written for."""
+    def check(self, fn: Function, name: str, arguments: Sequence[str] = ()) -> list[Case]:
+        """Return the form that passes, or report on the one that the function was written for."""
         __tracebackhide__ = True
         verdicts = []
         for form in self.forms(self.cases()):
             evidence = self._gather(fn, form)
             failed = next((trial for trial in evidence.trials if not trial.passed), None)
             if failed is None:
-                return
+                return form
             certainty, advice = self._misread(fn) or self.advise(evidence, failed)
             expected = failed.case.shaped(failed.case.expected)
             inputs = self.inputs(failed.case)

@@ -54,5 +54,5 @@ def _check(fn: Function, judge: Judge) -> None:
             "check_torch(fn, reference), which calls fn(input, target) with the prediction first."
         )
     # In an exercise, the message speaks of the arguments as the task does.
-    judge.check(fn, subject(fn), parameter_names(fn, 2) if exercise.get() else ())
-    note_pass()
+    passed = judge.check(fn, subject(fn), parameter_names(fn, 2) if exercise.get() else ())
+    note_pass(fn, [case.given for case in passed if case.kind == "ordinary"][-6:])

@@ -75,8 +75,8 @@ class Watch:
         if self.borrowed:
             names = ", ".join(map(name_of, self.allowed))
             raise CheckError(
-                f"{self.name} gets its answer from lossbook's {self.borrowed}. Work it out "
-                f"yourself, with NumPy{f' and {names}' if names else ''}."
+                f"{self.name} uses lossbook's {self.borrowed}, which this exercise does not allow. "
+                f"Work it out yourself, with NumPy{f' and {names}' if names else ''}."
             ) from None
 
 

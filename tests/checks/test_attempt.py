@@ -176,14 +176,14 @@ def in_a_thread(y, z):
 )
 def test_lossbook_may_not_give_the_answer(borrower, capsys):
     check_loss(borrower, lb.mse)
-    with pytest.raises(AssertionError, match="gets its answer from lossbook"):
+    with pytest.raises(AssertionError, match="which this exercise does not allow"):
         exercise(borrower, allow=[lb.sigmoid, lb.mae])
     assert capsys.readouterr().out == ""
 
 
 @pytest.mark.parametrize("maker", [Inherited, Delegating, lb.Huber, lambda: lb.mse])
 def test_nor_may_it_through_a_class_or_a_returned_function(maker):
-    with pytest.raises(AssertionError, match="gets its answer from lossbook"):
+    with pytest.raises(AssertionError, match="which this exercise does not allow"):
         exercise(maker, lambda fn: check_loss(fn(), lb.mse))
 
 

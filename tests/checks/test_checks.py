@@ -205,7 +205,7 @@ WRONG_LOSSES = [
     (CE_LOGITS, lambda y, z: -mean(log(pick(y, naive_softmax(z)))), "overflow"),
     (CE_LOGITS, lambda y, z: -mean(log(pick(y, softmax(z, axis=1)))), "underflow"),
     (CE_LOGITS, one_shift_for_all_rows, "underflow"),
-    (CE_LOGITS, lambda y, z: -mean(pick(y, log_softmax(z))), "wrong axis"),
+    (CE_LOGITS, lambda y, z: -mean(pick(y, log_softmax(z))), "its axis"),
     (CE_LOGITS, lambda y, z: -mean(pick(y, z - logsumexp(z, axis=1))), "broadcasting"),
     (CE_LOGITS, lambda y, z: CE_LOGITS(y, softmax(z, axis=1)), "one softmax too many"),
     (KL, lambda p, q: rel_entr(p, q).sum(), "a sum in place of the mean"),

@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 import lossbook as lb
-from lossbook.checks import CheckError, attempt, check_call, check_examples, check_loss
+from lossbook.checks import (
+    CheckError,
+    attempt,
+    check_call,
+    check_examples,
+    check_gradient,
+    check_loss,
+)
 
 DIE = [0.5, 0.3, 0.2]
 ROLLS = [[1], [0, 2, 2], [1, 0], [2, 1, 1, 0, 2]]
@@ -74,6 +81,50 @@ def test_an_exercise_speaks_of_the_arguments_by_their_own_names():
         check_loss(fn, lb.mse)
     assert "\n  truth     [3]\n  guess     [5]\n" in str(caught.value)
     assert "does not depend on guess" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("answer", "named"), [(lambda y: y.min(), True), (lambda y: y[0], False)], ids=["made", "alike"]
+)
+def test_a_known_mistake_is_named_only_if_all_its_results_are_returned(answer, named):
+    with pytest.raises(CheckError) as caught:
+        check_examples(answer, ([1, 3], 3), ([5, 2], 5), mistakes={"It is the least.": [1, 2]})
+    assert ("It is the least." in str(caught.value)) == named
+
+
+def test_a_known_mistake_comes_before_a_later_verdict():
+    with pytest.raises(CheckError, match="No square"), attempt(lb.mae, [lb.mae]) as fn:  # noqa: PT012
+        check_examples(fn, ([0], [2], 4), ([0], [3], 9), mistakes={"No square.": [2, 3]})
+        check_loss(fn, lb.mse)
+
+
+def truncates(y, p):
+    slopes = np.zeros_like(p)
+    slopes[:] = 2 * (p - y) / len(y)
+    return slopes
+
+
+def refuses_integers(y, p):
+    slopes = p - y
+    slopes /= len(y) / 2
+    return slopes
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        lambda fn: check_gradient(fn, lb.mse),
+        lambda fn: check_examples(fn, ([1.5, 0, 3], [2.5, 2, 3], [2 / 3, 4 / 3, 0])),
+    ],
+    ids=["loss", "examples"],
+)
+def test_an_exercise_fails_a_quietly_wrong_result_on_integers(check, capsys):
+    check(truncates)
+    with pytest.raises(CheckError, match="here they are integers"), attempt(truncates) as fn:
+        check(fn)
+    with attempt(refuses_integers) as fn:
+        check(fn)
+    assert capsys.readouterr().out == "refuses_integers: correct\n"
 
 
 def test_a_lone_example_keeps_its_hint():
