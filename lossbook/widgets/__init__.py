@@ -25,9 +25,11 @@ from IPython.display import display
 from PIL import Image
 
 from lossbook.plots import STYLE
+from lossbook.widgets import _outputs
 from lossbook.widgets._panel import Panel
 
 Position = tuple[int, ...]  # which of its values each slider is at
+SQUEEZE = 3  # the most that an axis grows to make room for data at another position
 
 
 class Slider:
@@ -55,8 +57,10 @@ def figure(
 
     The function takes one matplotlib `Axes` for each panel, then the sliders' values by name. It
     may return a line of text to show under the picture. Limits, ticks and axis labels stay as
-    they are at the sliders' start. `caption` states the figure's point, `alt` describes it for a
-    reader who cannot see it, and `height` is a panel's height in inches, beside a width of 4.4.
+    they are at the sliders' start, except that limits grow to hold every marker, bar and stem, and
+    any curve that would be wholly out of view. `caption` states the figure's point, `alt` describes
+    it for a reader who cannot see it, and `height` is a panel's height in inches, beside a width
+    of 4.4.
     """
 
     def show(draw: Callable[..., str | None]) -> Figure:
@@ -86,19 +90,16 @@ class Figure:
         axes = [p for p in parameters if p.name not in sliders and p.default is p.empty]
         with matplotlib.rc_context(STYLE):
             self.panels = [Panel(height, f"{self._key}{p.name}") for p in axes]
-            self._call(self.start)
-            for panel in self.panels:
-                panel.freeze()
+            self._settle_axes()
 
     def show(self) -> None:
         """Display the figure: live in a notebook, self-contained on the site."""
         if os.environ.get("LOSSBOOK_SITE"):
             display({"text/html": self.html()}, raw=True)
             return
-        live = self.widget()._repr_mimebundle_()
-        display({**live, "text/plain": self.summary(), "image/png": self.png()}, raw=True)
-        caption = f'<p style="max-width: 48em"><em>{escape(self.caption)}</em></p>'
-        display({"text/html": caption}, raw=True)
+        parts = self.png(), self.summary(), self._readout, self.caption
+        outputs = _outputs.live(self.widget(), *parts) if self.sliders else _outputs.still(*parts)
+        display(*outputs, raw=True)
 
     def frame(self, position: Position) -> tuple[str, list[list[str]]]:
         """The line of text, and each panel's SVG shapes, at one position of the sliders."""
@@ -164,7 +165,7 @@ class Figure:
         return "\n".join(lines)
 
     def png(self) -> bytes:
-        """A still picture, for a notebook that has not been run yet."""
+        """A still picture, for a notebook with no kernel."""
         with matplotlib.rc_context(STYLE):
             self._move(self.start)
             pixels = np.hstack([np.asarray(panel.bitmap().convert("RGB")) for panel in self.panels])
@@ -172,9 +173,24 @@ class Figure:
         Image.fromarray(pixels).quantize(method=Image.Quantize.FASTOCTREE).save(buffer, "png")
         return buffer.getvalue()
 
+    def _settle_axes(self) -> None:
+        """Make room for the data at the sliders' start, and at their ends, where it is farthest."""
+        self._readout = self._call(self.start)
+        for panel in self.panels:
+            panel.adopt_limits()
+            panel.grow()
+        for position in itertools.product(*((0, len(s.values) - 1) for s in self.sliders.values())):
+            self._move(position)
+            for panel in self.panels:
+                panel.grow(most=SQUEEZE)
+        self._move(self.start)
+        for panel in self.panels:
+            panel.freeze()
+
     def _picture(self, position: Position) -> str:
-        text, shapes = self.frame(position)
-        svgs = "".join(map(Panel.svg, self.panels, shapes))
+        with matplotlib.rc_context(STYLE):
+            text = self._move(position)
+            svgs = "".join(panel.svg(panel.shapes()) for panel in map(Panel.roomy, self.panels))
         return (
             f'<div role="img" aria-label="{escape(self.alt)}" '
             f'style="display: flex; flex-wrap: wrap; justify-content: center">{svgs}</div>'

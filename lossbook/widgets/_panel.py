@@ -1,21 +1,19 @@
 """One panel of a figure, as SVG. Its axes are rendered once; only what is drawn on them changes."""
 
+import copy
 import io
 import re
 from collections.abc import Iterable
-from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.collections import Collection, PathCollection
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 from PIL import Image
 
 from lossbook.plots import DARK, PAPER
+from lossbook.widgets import _limits
 
 WIDTH = 4.4  # inches
 NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
@@ -26,7 +24,7 @@ class Panel:
     """Matplotlib axes that hold still. `key` keeps its SVG ids apart from other panels' ids."""
 
     def __init__(self, height: float, key: str) -> None:
-        self.figure = Figure((WIDTH, height), dpi=72, layout="constrained")
+        self.figure = Figure((WIDTH, height), dpi=72)
         self.ax = self.figure.add_subplot()
         self.key = key
         self._furniture = set(self.ax.get_children())
@@ -36,12 +34,30 @@ class Panel:
         artists = [artist for artist in self.ax.get_children() if artist not in self._furniture]
         return sorted(artists, key=Artist.get_zorder)
 
+    def adopt_limits(self) -> None:
+        """Take the present limits as the ones to hold."""
+        self.limits = self._first_limits = self.ax.get_xlim(), self.ax.get_ylim()
+        self.ax.set_autoscale_on(False)
+
+    def grow(self, most: float = np.inf) -> None:
+        """Widen the limits to hold what is drawn, unless an axis would grow over `most` times."""
+        self.limits = _limits.holding(self.ax, self.drawn(), most)
+        self.hold_still()
+
+    def roomy(self) -> "Panel":
+        """This panel if it holds what is drawn, and otherwise a wider copy."""
+        if _limits.holding(self.ax, self.drawn()) == self.limits:
+            return self
+        wider = copy.deepcopy(self)
+        wider.grow()
+        wider.freeze()
+        return wider
+
     def freeze(self) -> None:
-        """Fix the layout, limits, ticks and axis labels as they now are."""
+        """Fix the layout, ticks and axis labels as they now are."""
+        self.figure.set_layout_engine("constrained")
         self.figure.draw_without_rendering()
         self.figure.set_layout_engine("none")
-        self.ax.set_autoscale_on(False)
-        self._limits = self.ax.get_xlim(), self.ax.get_ylim()
         furniture = [self.ax.xaxis, self.ax.yaxis, *self.ax.spines.values()]
         self._axes = "".join(self._render(furniture if self.ax.axison else []))
 
@@ -54,9 +70,13 @@ class Panel:
         self.ax.set_prop_cycle(None)
 
     def hold_still(self) -> None:
-        """Undo any change of limits since `freeze`, so that the drawing matches the ticks."""
-        self.ax.set_xlim(self._limits[0])
-        self.ax.set_ylim(self._limits[1])
+        """Undo any change of limits by the drawing, so that it matches the ticks."""
+        self.ax.set_xlim(self.limits[0])
+        self.ax.set_ylim(self.limits[1])
+        axes = self.ax.xaxis, self.ax.yaxis
+        for axis, now, first in zip(axes, self.limits, self._first_limits, strict=True):
+            if now != first:
+                _limits.spread_ticks(axis)
 
     def shapes(self) -> list[str]:
         """The drawing, as one SVG element for each artist."""
@@ -81,7 +101,7 @@ class Panel:
         """One number that changes when any line, point or shape moves, and ignores fonts."""
         total = 0.0
         for artist in self.drawn():
-            points = self.ax.transAxes.inverted().transform(_points(artist))
+            points = _limits.points(self.ax, artist)
             points = points[np.isfinite(points).all(axis=1)].clip(-1, 2)
             if len(points):
                 mixed = np.exp(points @ [0.5, 1])  # not linear, or bars that sum to 1 would cancel
@@ -110,7 +130,7 @@ class Panel:
                 node.set("style", re.sub(r"#[0-9a-f]{6}", _light_or_dark, style))
             for name, value in node.items():
                 if name in ("d", "x", "y"):
-                    short = re.sub(r"(\.\d\d)\d+", r"\1", value)
+                    short = re.sub(r"(?<=\.\d\d)\d+", "", value)
                     node.set(name, " ".join(short.split()))
                 elif name == "id":
                     node.set(name, self.key + value)
@@ -122,16 +142,3 @@ class Panel:
 def _light_or_dark(match: re.Match[str]) -> str:
     light = match[0]
     return f"light-dark({light},{DARK[light]})" if light in DARK else light
-
-
-def _points(artist: Any) -> Any:
-    """The points that define an artist, in display coordinates."""
-    if isinstance(artist, PathCollection):
-        return artist.get_offset_transform().transform(np.asarray(artist.get_offsets()))
-    paths = []
-    if isinstance(artist, Collection):
-        paths = list(artist.get_paths() or [])
-    elif isinstance(artist, Line2D | Patch):
-        paths = [artist.get_path()]
-    vertices = np.concatenate([np.empty((0, 2)), *(path.vertices for path in paths)])
-    return artist.get_transform().transform(vertices)

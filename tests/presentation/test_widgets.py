@@ -21,7 +21,7 @@ def made(draw=line, text="A line.", **sliders):
 
 
 def test_the_site_and_the_notebook_show_the_same_frames():
-    figure = made(slope=Slider("slope", [-1, 1, 2]), lift=Slider("lift", [0, 0.5]))
+    figure = made(slope=Slider("slope", [-1, 1, 2], start=1), lift=Slider("lift", [0, 0.5]))
     stored = json.loads(BeautifulSoup(figure.html(), "html.parser").script.string)
     picture, slope, lift = figure.widget().children
     slope.index, lift.index = 2, 1

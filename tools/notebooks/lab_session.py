@@ -20,6 +20,7 @@ OPTIONS = [
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
 ]
+PANEL = "window.jupyterapp?.shell.currentWidget"
 
 
 @contextmanager
@@ -52,6 +53,15 @@ def run_all(tab: Page) -> None:
     _wait_for_kernel(tab)
 
 
+def restart_kernel(tab: Page) -> None:
+    tab.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+    _wait_for_kernel(tab)
+
+
+def save_and_shut_down(tab: Page) -> None:
+    tab.evaluate(f"{PANEL}.context.save()")
+    tab.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+
 def _wait_for_kernel(tab: Page) -> None:
-    kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-    tab.wait_for_function(f"{kernel}?.status === 'idle'")
+    tab.wait_for_function(f"{PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")

@@ -16,7 +16,7 @@ def refresh(page: Path) -> None:
         if pages.FOLDED.intersection(tags):
             cell.metadata["jupyter"] = {"source_hidden": True}
         for output in cell.get("outputs", []):
-            # Without its kernel a stored widget reads "model not found", and hides the picture.
+            # A widget's id is random, and means nothing without its kernel.
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     pages.write(notebook, page)
 
