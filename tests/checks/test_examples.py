@@ -93,7 +93,10 @@ def test_a_known_mistake_is_named_only_if_all_its_results_are_returned(answer, n
 
 
 def test_a_known_mistake_comes_before_a_later_verdict():
-    with pytest.raises(CheckError, match="No square"), attempt(lb.mae, [lb.mae]) as fn:  # noqa: PT012
+    def unsquared(y, p):
+        return abs(p - y).mean()
+
+    with pytest.raises(CheckError, match="No square"), attempt(unsquared) as fn:  # noqa: PT012
         check_examples(fn, ([0], [2], 4), ([0], [3], 9), mistakes={"No square.": [2, 3]})
         check_loss(fn, lb.mse)
 
