@@ -93,6 +93,9 @@ right, wrong = lb.binary_cross_entropy_with_logits.grad(label, logit), loan_grad
 says("$y = #$ and $z = #$ the slope should be about #, and is #.", label, logit, right, wrong)
 above, below = (lb.mse(label, lb.sigmoid(logit + h)) / 2 for h in (1e-3, -1e-3))
 assert np.isclose(wrong[0], (above - below) / 2e-3)
+far = 40.0
+says("logits as large as ±#. You may", far)
+assert np.allclose(mended_loan_gradient(np.array([1, 0]), np.array([-far, far])), [-0.5, 0.5])
 
 # %% Exercise 11:
 labels, logits = np.eye(2), np.array([[900.0, 900.0], [0.0, 0.0]])
