@@ -74,10 +74,10 @@ def parameters(loss: Loss) -> dict[str, Any]:
 
 
 def _with_a_twin(drafts: Iterator[Draft]) -> list[Draft]:
-    """Add the last batch with its predictions in another order, to show whether they matter."""
+    """Add the last batch with other predictions, to show whether they matter."""
     found = list(drafts)
     kind, y, prediction = [d for d in found if d[0] == "ordinary" and len(d[1]) > 1][-1]
-    return [*found, (kind, y, np.roll(prediction, 1, axis=0))]
+    return [*found, (kind, y, prediction[:1].repeat(len(y), axis=0))]
 
 
 def _draw(domain: Domain, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:

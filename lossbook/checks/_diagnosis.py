@@ -296,7 +296,7 @@ def _pattern(evidence: Evidence, trials: list[Trial]) -> str:
     # Of the regions that hold every failure, the one with the fewest successes in it.
     fitting = [(where, inside) for where, inside in regions.items() if not (wrong & ~inside).any()]
     for where, inside in sorted(fitting, key=lambda region: region[1].sum()):
-        if (expected[~inside] != 0).any() and wrong[inside].mean() > 0.25:
+        if (expected[~inside] != 0).any() and wrong[inside].mean() > 0.25 and inside.mean() < 0.85:
             factor = _factor(evidence, got[inside], expected[inside]) or 1
             if faults := name_factor(factor, parameters(evidence.reference)):
                 return f"{faults[0].removesuffix('.')}, but only when {where}: check that term."
