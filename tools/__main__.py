@@ -17,7 +17,7 @@ COMMANDS = {
     "test": ("run the tests; takes pytest's options", "pytest --numprocesses=auto", ""),
     "lab": ("open the notebooks in JupyterLab", "jupyterlab --notebook-dir=. book/index.ipynb", ""),
     "handouts": ("write the students' notebooks and the wheel", "tools.course.handouts", ""),
-    "grade": ("mark a folder of submissions", "tools.course.grade", "grading"),
+    "grade": ("mark a folder of submissions", "tools.course.grade", ""),
     "refresh": ("run pages again and store their outputs", "tools.notebooks.refresh", ""),
     "benchmark-losses": ("time the losses beside their peers", "tools.benchmarks.losses", "peers"),
     "benchmark-fit": ("time fit beside scikit-learn", "tools.benchmarks.fit", "peers"),
@@ -55,7 +55,7 @@ def main(name: str = "", *arguments: str) -> int:
         print("usage: python -m tools COMMAND [--help]\n")
         for command, (purpose, _, _) in COMMANDS.items():
             print(f"  {command:18}{purpose}")
-        print(f"  {'install [EXTRA]':18}only install; the extras are grading and peers")
+        print(f"  {'install [EXTRA]':18}only install; the extra is peers")
         return 0 if name in ("", "-h", "--help") else 2
     _, module, extras = COMMANDS[name]
     install(extras.split())

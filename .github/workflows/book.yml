@@ -18,7 +18,9 @@ jobs:
       matrix:
         python: ["3.11", "3.12", "3.13"]
     runs-on: ubuntu-latest
-    container: python:${{ matrix.python }}-bookworm # Debian, for its chromium package
+    container:
+      image: python:${{ matrix.python }}-bookworm # Debian, for its chromium package
+      options: --privileged # so that the grader's sandbox may make its namespaces
     permissions:
       contents: read
       pages: read

@@ -191,7 +191,7 @@ WRONG_LOSSES = [
     (BCE, lambda y, p: focal(y, p, 0), "labels in between"),
     (BCE_LOGITS, lambda y, z: bce(y, expit(z)), r"(?s)\[800\].*overflow"),
     (BCE_LOGITS, lambda y, z: bce(y, expit(z).clip(1e-12, 1 - 1e-12)), "clipping"),
-    (BCE_LOGITS, bce, "raw score"),
+    (BCE_LOGITS, bce, "negative number"),
     (CE, lambda y, p: -mean(np.log10(pick(y, p))), "base 10"),
     (CE, lambda y, p: -mean(y * log(p)), "a mean over the classes"),
     (CE, lambda y, p: -mean(log(p[:, y])), "mistake: broadcasting"),

@@ -73,10 +73,13 @@ def save(path, cells):
     return path
 
 
-def install(folder, monkeypatch):
+def install(folder, monkeypatch, homework=""):
     """Stand two small lectures in for the book's, and return the first."""
     syllabus = [
-        text("## Lecture 1: Small\n\n**Reading.** [a](first.ipynb), [b](second.ipynb)"),
+        text(
+            "## Lecture 1: Small\n\n**Reading.** [a](first.ipynb), [b](second.ipynb)"
+            f"\n\n**Homework.** {homework}"
+        ),
         text("## Lecture 2: Smaller\n\n**Reading.** [b](second.ipynb)"),
     ]
     save(folder / "first.ipynb", first_page())
@@ -84,5 +87,6 @@ def install(folder, monkeypatch):
     monkeypatch.delenv("LOSSBOOK_ADDRESS", raising=False)
     monkeypatch.setattr(pages, "BOOK", folder)
     monkeypatch.setattr("tools.course.lectures.TEACHING", save(folder / "teaching.ipynb", syllabus))
+    monkeypatch.setattr("tools.course.grade.__main__.MARKS", folder.parent / "marks")
     monkeypatch.setattr("tools.course.private.FOLDER", folder.parent / "private")
     return lectures()[0]

@@ -4,9 +4,6 @@ import zipfile
 import zlib
 
 import pytest
-
-pytest.importorskip("math_core", reason="needs the grader: python -m tools install grading")
-
 from handing_in import Class, picture, zipped
 
 from tools.course.grade import files

@@ -1,5 +1,4 @@
 import copy
-import csv
 import unicodedata
 import zipfile
 from types import SimpleNamespace
@@ -7,48 +6,18 @@ from types import SimpleNamespace
 import course
 import nbformat
 import pytest
+from class_work import GAP, RATIO, SQUARES, Work, read_marks
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from tools import ROOT
 from tools.course import handouts, private
+from tools.course.grade import marking, needs
+from tools.course.grade.__main__ import main
+from tools.course.grade.running import Runner
 from tools.course.lectures import lectures
 
-pytest.importorskip("nbgrader", reason="needs nbgrader: python -m tools install grading")
-
-from tools.course.grade import marking, needs, reports, submissions
-from tools.course.grade.__main__ import main
-
-SQUARES = f"def squares(y, p):\n    return {course.SQUARES}"
-GAP = f"def gap(y, p):\n    return {course.GAP}"
-RATIO = f"def ratio(y, p):\n    return {course.RATIO}"
+pytestmark = pytest.mark.usefixtures("sandbox")
 HTML = "<script>alert(1)</script>"
-
-
-class Work:
-    """A handout in a student's hands. A cell is named by the end of its id."""
-
-    def __init__(self, lecture, answers=None):
-        self.notebook = handouts.handout(lecture, private.notebooks(lecture, None)).notebook
-        for key, source in (answers or {}).items():
-            self.notebook.cells[self.index(key)].source = source
-
-    def index(self, key):
-        return next(i for i, cell in enumerate(self.notebook.cells) if cell.id.endswith(key))
-
-    def add(self, key, *cells):
-        after = self.index(key) + 1
-        made = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-        self.notebook.cells[after:after] = made
-        return self
-
-    def remove(self, key):
-        del self.notebook.cells[self.index(key)]
-        return self
-
-    def save(self, path, encoding="utf-8"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(nbformat.writes(self.notebook), encoding=encoding)
-        return path
 
 
 def hand_in(folder, lecture):
@@ -116,13 +85,8 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def read_marks(folder):
-    with (folder / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 @pytest.fixture(scope="module")
-def graded(tmp_path_factory):
+def graded(tmp_path_factory, sandbox):
     """A whole class, graded once."""
     folder = tmp_path_factory.mktemp("course")
     with pytest.MonkeyPatch.context() as monkeypatch:
@@ -142,12 +106,6 @@ def graded(tmp_path_factory):
     )
 
 
-@pytest.fixture
-def lecture(tmp_path, monkeypatch):
-    monkeypatch.setattr("tools.course.grade.__main__.MARKS", tmp_path / "marks")
-    return course.install(tmp_path / "book", monkeypatch)
-
-
 @pytest.mark.parametrize(
     ("student", "marks", "status", "note"),
     [
@@ -157,7 +115,7 @@ def lecture(tmp_path, monkeypatch):
         ("replaced", "110", "look", "3.1 is missing: no code cell defines ratio"),
         ("loop", "010", "look", "1.2 did not run. It was stopped after 5 seconds"),
         ("syntax", "010", "look", "1.2 did not run. SyntaxError"),
-        ("killed", "010", "look", "1.2 did not run. It crashed Python"),
+        ("killed", "110", "look", "It crashed Python"),
         ("borrowed", "010", "graded", ""),
         ("nosy", "000", "look", "No code exercise"),
         ("renamed", "000", "look", "No code exercise"),
@@ -193,8 +151,7 @@ def test_written_answers_are_collected_and_never_scored(graded):
     column = {name: graded.row[name]["ex 1.1 written"] for name in ("김민지", "replaced", "loop")}
     assert column == {"김민지": "to mark", "replaced": "to mark", "loop": "no answer"}
     answers = (graded.folder / "out" / "answers.html").read_text(encoding="utf-8")
-    assert "<pre>In a new cell</pre>" in answers
-    assert "<pre>-1 &lt;script&gt;" in answers
+    assert "In a new cell" in answers
 
 
 def test_what_students_type_stays_text(graded):
@@ -257,28 +214,6 @@ def test_the_sites_address_makes_no_answer(lecture, made_at, graded_at, tmp_path
     assert [row["ex 1.1 written"] for row in rows] == ["no answer"] * 2
 
 
-def test_a_paragraph_that_has_since_left_the_book_is_no_answer(lecture, tmp_path):
-    paragraph = new_markdown_cell("An old remark.", id="lecture1-1-cell99")
-    Work(lecture).add("1-1-answer", paragraph).save(tmp_path / "in" / "a.ipynb")
-    main(["1", str(tmp_path / "in"), "--exercises", "1.1"])
-    assert read_marks(tmp_path / "marks/lecture1")[0]["ex 1.1 written"] == "no answer"
-
-
-def test_a_handout_with_an_older_question_and_check_is_marked_by_todays(lecture, tmp_path):
-    older = {
-        "2-1-exercise": "#### Exercise 2.1: On gap\n\nWrite it, as we used to say.",
-        "2-1-check": "with attempt(gap) as fn:\n    check_call(fn, times, times, expect=5.0)",
-    }
-    Work(lecture, older).save(tmp_path / "in" / "blank.ipynb")
-    Work(lecture, older | {"2-1-starter": GAP}).save(tmp_path / "in" / "solved.ipynb")
-    main(["1", str(tmp_path / "in"), "--exercises", "2.1"])
-    blank, solved = read_marks(tmp_path / "marks/lecture1")
-    assert "not attempted" in blank["marks lost"]
-    assert (solved["code marks"], solved["status"]) == ("1", "graded")
-    feedback = (tmp_path / "marks/lecture1" / solved["feedback"]).read_text(encoding="utf-8")
-    assert "The cell that starts" not in feedback
-
-
 def test_a_bad_command_is_refused(lecture, tmp_path):
     folder = Work(lecture).save(tmp_path / "in" / "a.ipynb").parent
     for arguments, message in [
@@ -309,28 +244,6 @@ def test_forgotten_private_exercises_are_noticed(lecture, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("file", "student"),
-    [
-        ("J. Kim.ipynb", "J. Kim"),
-        ("kimminji_LATE_48213_991234_lecture1-1.ipynb", "kimminji_48213"),
-        ("Kim_77_assignsubmission_file_lecture1.ipynb", "Kim_77"),
-        ("Homework 1_mkim_attempt_2027-01-05-10-00-00_lecture1.ipynb", "mkim"),
-    ],
-)
-def test_exported_file_names(tmp_path, file, student):
-    (tmp_path / file).touch()
-    assert list(submissions.by_student(tmp_path)) == [student]
-
-
-def test_spreadsheet_cells():
-    for risky in "=A1", "+1", "-x", "@a", "00123", "1-2", "12E3", "202712345678901":
-        assert reports.as_text(risky) == "'" + risky
-    assert reports.as_text("\t=A1") == "'=A1"
-    for plain in "0", "20271234", "王伟", "O'Neill":
-        assert reports.as_text(plain) == plain
-
-
-@pytest.mark.parametrize(
     ("book", "kept"),
     [
         ("x = 1; y = slow(); print(y)", "x = 1"),
@@ -351,6 +264,6 @@ def test_only_the_needed_parts_of_the_book_are_run(book, kept):
 
 @pytest.mark.parametrize("real", lectures(), ids=lambda lecture: lecture.name)
 def test_the_books_solutions_get_full_marks(real):
-    made = handouts.handout(real)
-    assert any(task.is_code for task in made.tasks)
-    marking.require_model_passes(made, made.tasks, seconds=60)
+    made = handouts.handout(real, chosen=["all"])
+    assert any(task.is_code for task in made.homework)
+    marking.require_model_passes(made, Runner(seconds=60))

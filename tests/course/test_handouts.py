@@ -1,22 +1,16 @@
 import re
-import subprocess
-import sys
 
 import course
 import nbformat
 import pytest
 
 from tools import ROOT, SITE
-from tools.course import handouts, private
+from tools.course import handouts, private, starters
 from tools.course.lectures import lectures
 from tools.notebooks import execute, pages
 
+STARTER = "def ratio(y, p):\n    {}\n    raise NotImplementedError"
 REAL = pytest.mark.parametrize("real", lectures(), ids=lambda lecture: lecture.name)
-
-
-@pytest.fixture
-def lecture(tmp_path, monkeypatch):
-    return course.install(tmp_path / "book", monkeypatch)
 
 
 def strings(value):
@@ -115,6 +109,14 @@ def test_git_ignores_the_lecturers_folders():
         (3, {"metadata": {"tags": ["hidden_check"]}}, "unknown tag hidden_check"),
         (4, {"metadata": {"tags": []}}, "needs cells tagged"),
         (1, {"source": "def ratio(y, p):\n    return p / y"}, "may hold the answer"),
+        (1, {"source": STARTER.format("return p / y")}, "has code beside its `raise`"),
+        (1, {"source": STARTER.format("result = p / y")}, "has code beside its `raise`"),
+        (1, {"source": STARTER.format("# return p / y")}, "answer in a comment"),
+        (1, {"source": STARTER.format("#result = np.divide(p, y)")}, "answer in a comment"),
+        (1, {"source": STARTER.format('"""\n    return p / y\n    """')}, "answer in a comment"),
+        (1, {"source": STARTER.format("") + "\n    return p / y"}, "has code beside its `raise`"),
+        (1, {"source": "def ratio(y, p): return p / y\n" + STARTER.format("")}, "ratio twice"),
+        (1, {"metadata": {"tags": ["starter", "remove-cell"]}}, "its question is not"),
         (2, {"source": "### BEGIN HIDDEN TESTS"}, "handed out whole"),
     ],
 )
@@ -125,6 +127,53 @@ def test_a_slip_that_would_leak_is_refused(lecture, tmp_path, index, change, mes
     with pytest.raises(SystemExit, match=f"lecture1.ipynb: .*{message}"):
         handouts.main(["--out", str(tmp_path / "out"), "--private", str(tmp_path / "mine")])
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("hidden_in", ["# {}", "def model(y, p):\n    return {}"])
+def test_the_solutions_own_formula_is_refused_anywhere_in_a_starter(hidden_in):
+    starter = f"{hidden_in.format('np.max((p-y)**2)')}\n{STARTER.format('')}"
+    solution = "def ratio(y, p):\n    return np.max((p - y) ** 2)"
+    assert "holds the solution's" in starters.leak(starter, solution)
+
+
+def test_a_starter_may_hold_advice_and_given_code():
+    given = "class Mine:\n    def size(self):\n        return 2 * self.k  # so k = 1 gives 2\n\n"
+    starter = STARTER.format(
+        '"""Return the ratio (p to y)."""\n    # Your code here: return a float.'
+    )
+    assert starters.leak(given + starter, given + "def ratio(y, p):\n    return p / y") == ""
+
+
+@pytest.mark.parametrize("tagged", [1, 5], ids=["the question", "throughout"])
+def test_an_exercise_tagged_remove_cell_is_held_back(lecture, tmp_path, tagged):
+    draft = course.code_exercise(2, "draft", "check_call(fn, 1, 1, expect=1)", "1", "pass")
+    for cell in draft[:tagged]:
+        cell.metadata.tags.append("remove-cell")
+    course.save(private.FOLDER / "lecture1.ipynb", [*draft, *course.private_page()])
+    course.save(private.FOLDER / "lecture1-exam.ipynb", [course.text("# Next year's exam"), *draft])
+    handouts.main(["--out", str(tmp_path / "class")])
+    written = strings(pages.read(tmp_path / "class" / "lecture1.ipynb"))
+    assert "Exercise 3.1: On ratio" in written
+    assert "draft" not in written
+    assert "Next year" not in written
+
+
+def test_adding_an_exam_keeps_the_homeworks_numbers(lecture):
+    course.save(private.FOLDER / "lecture1.ipynb", course.private_page())
+    course.save(private.FOLDER / "lecture1-exam.ipynb", course.code_exercise(1, "exam", "fn", "1"))
+    made = handouts.handout(lecture, private.notebooks(lecture, None))
+    assert [(t.label, t.exercise.title) for t in made.tasks[-2:]] == [
+        ("3.1", "On ratio"),
+        ("4.1", "On exam"),
+    ]
+
+
+@REAL
+def test_a_real_handout_says_which_exercises_are_homework(real):
+    cells = handouts.handout(real).notebook.cells
+    assert f"Hand in exercises {', '.join(real.homework[:-1])} and " in cells[0].source
+    marked = re.findall(r"Exercise (\S+):.*\n\n.*\*\*Homework", "\n".join(c.source for c in cells))
+    assert tuple(marked) == real.homework
 
 
 def test_private_exercises_are_never_silently_left_out(lecture, tmp_path):
@@ -147,11 +196,6 @@ def test_an_untouched_handout_is_replaced_and_an_edited_one_never(lecture, tmp_p
         with pytest.raises(FileExistsError, match=r"lecture1\.ipynb"):
             handouts.write_handouts(tmp_path / "out")
         assert path.read_text(encoding="utf-8") == work
-
-
-def test_handouts_do_not_need_nbgrader():
-    program = "import sys; sys.modules['nbgrader'] = None; import tools.course.handouts"
-    subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
 
 
 @REAL

@@ -3,17 +3,14 @@ import io
 
 import pytest
 from bs4 import BeautifulSoup
+from handing_in import Class, picture, zipped
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from PIL import Image
 
-pytest.importorskip("math_core", reason="needs the grader: python -m tools install grading")
-
-from handing_in import Class, picture, zipped
-
 from tools.course import handouts
 from tools.course.grade import reports
-from tools.course.grade.marking import Mark, Result
 from tools.course.grade.markup import Writer
+from tools.course.grade.results import Mark, Result
 from tools.course.grade.submissions import Cell, Submission
 from tools.course.lectures import lectures
 

@@ -23,6 +23,8 @@ INSTRUCTIONS = """\
 
 {contents}
 
+**Homework.** Hand in {homework}. Only these are marked, and any others are for practice.
+
 {install}
 
 **To start,** choose *Run → Run All Cells* (in Colab, *Runtime → Run all*), which draws the figures.
@@ -42,6 +44,7 @@ and Run All Cells*, since your work is marked from top to bottom. That stops at 
 but marking carries on. Then save, and hand in this `.ipynb` file, not a PDF of it."""
 NAME = "**Your name and student number:**"
 ANSWER = "**Your answer to {label}:**"
+HOMEWORK_MARK = " · **Homework**"
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,16 @@ class Handout:
     lecture: Lecture
     notebook: NotebookNode
     tasks: list[Task]
+    homework: list[Task]
 
 
-def handout(lecture: Lecture, extra: Iterable[NotebookNode] = ()) -> Handout:
-    """The handout made of a lecture's pages, followed by the `extra` notebooks."""
+def handout(
+    lecture: Lecture, extra: Iterable[NotebookNode] = (), chosen: Sequence[str] = ()
+) -> Handout:
+    """The handout made of a lecture's pages, followed by the `extra` notebooks.
+
+    Its homework is the `chosen` exercises, or else the teaching page's and all the extra ones.
+    """
     cells: list[NotebookNode] = []
     tasks: list[Task] = []
     contents = []
@@ -76,7 +85,11 @@ def handout(lecture: Lecture, extra: Iterable[NotebookNode] = ()) -> Handout:
         tasks += set_here
         labels = ", ".join(task.label for task in set_here)
         contents.append(f"{part}. {title}" + (f" (exercises: {labels})" if labels else ""))
+    homework = _homework(lecture, tasks, chosen)
+    for question in (task.cells["exercise"] for task in homework):
+        question.source = question.source.replace("*\n", f"*{HOMEWORK_MARK}\n", 1)
     opening = INSTRUCTIONS.format(
+        homework=listed(homework),
         number=lecture.number,
         title=lecture.title,
         contents="\n".join(contents),
@@ -88,7 +101,25 @@ def handout(lecture: Lecture, extra: Iterable[NotebookNode] = ()) -> Handout:
         *cells,
     ]
     metadata = {**pages.METADATA, "lossbook": {"digest": _digest(cells)}}
-    return Handout(lecture, new_notebook(cells=cells, metadata=metadata), tasks)
+    return Handout(lecture, new_notebook(cells=cells, metadata=metadata), tasks, homework)
+
+
+def _homework(lecture: Lecture, tasks: list[Task], chosen: Sequence[str]) -> list[Task]:
+    labels = [task.label for task in tasks]
+    extra = filter(lecture.is_extra, labels)
+    wanted = " ".join(chosen).replace(",", " ").split() or [*(lecture.homework or labels), *extra]
+    if unknown := [label for label in wanted if label not in [*labels, "all"]]:
+        raise ValueError(
+            f"Lecture {lecture.number} has no exercise {unknown[0]}. "
+            f"Choose from {' '.join(labels)}, or all."
+        )
+    return [task for task in tasks if task.label in wanted or "all" in wanted]
+
+
+def listed(tasks: Sequence[Task]) -> str:
+    """The tasks' labels as a phrase: exercises 1.1, 1.4 and 2.1."""
+    labels = " and ".join(", ".join(task.label for task in tasks).rsplit(", ", 1))
+    return f"exercise{'s' * (len(tasks) > 1)} {labels}"
 
 
 def _section(
@@ -217,24 +248,41 @@ def lecture_named(text: str) -> Lecture:
     raise argparse.ArgumentTypeError(f"there is no lecture {text!r}; choose from {numbers}")
 
 
+def add_exercises_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--exercises",
+        nargs="+",
+        default=(),
+        metavar="N.M",
+        help="the homework, as in 1.2 3.4, or all (default: the teaching page's, and your own)",
+    )
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m tools handouts", description=__doc__)
     parser.add_argument("lecture", nargs="*", type=lecture_named, help="numbers (default: all)")
     parser.add_argument(
         "--out", type=Path, default=ROOT / "handouts", metavar="FOLDER", help="default: handouts/"
     )
+    add_exercises_option(parser)
     private.add_option(parser)
     options = parser.parse_args(arguments)
+    if options.exercises and len(options.lecture) != 1:
+        parser.error("--exercises is for one lecture, as in: handouts 1 --exercises 1.2 3.4")
     try:
-        extra = {x: private.notebooks(x, options.private) for x in options.lecture or lectures()}
+        extra = {
+            lecture: private.notebooks(lecture, options.private, to_hand_out=True)
+            for lecture in options.lecture or lectures()
+        }
         if any(extra.values()):
             private.require_unpublished(options.out)
         if options.out.resolve() == (options.private or private.FOLDER).resolve():
             raise ValueError("Keep the handouts apart from the private exercises: change --out.")
-        made = [handout(lecture, notebooks) for lecture, notebooks in extra.items()]
+        made = [handout(lecture, own, options.exercises) for lecture, own in extra.items()]
         for each, path in zip(made, write(made, options.out), strict=True):
             own = sum(len(pages.exercises(notebook)) for notebook in extra[each.lecture])
-            print(f"{path}: {len(each.tasks)} exercises" + (f", {own} private" if own else ""))
+            count = f"{len(each.tasks)} exercises" + (f", {own} private" if own else "")
+            print(f"{path}: {count}. The homework is {listed(each.homework)}.")
         print(f"{wheel.write(options.out)}: the package, to hand out with them")
     except (ValueError, OSError) as error:
         sys.exit(str(error))

@@ -14,21 +14,30 @@ class Lecture:
     number: int
     title: str
     pages: tuple[Path, ...]
+    homework: tuple[str, ...]  # labels, such as 2.4
 
     @property
     def name(self) -> str:
         """What its deck and its handout are called."""
         return f"lecture{self.number}"
 
+    def is_extra(self, label: str) -> bool:
+        """Whether the exercise with this label comes after the book's pages in the handout."""
+        return int(label.partition(".")[0]) > len(self.pages)
+
 
 def lectures() -> list[Lecture]:
-    """One for each cell headed `## Lecture N: Title`, with the pages under **Reading.**."""
+    """One for each cell headed `## Lecture N: Title`, with its **Reading.** and **Homework.**."""
     found = []
     for cell in pages.read(TEACHING).cells:
         if heading := re.match(r"## Lecture (\d+): (.+)", cell.source):
-            reading = cell.source.partition("**Reading.**")[2].partition("\n\n")[0]
+            reading, homework = (
+                cell.source.partition(f"**{word}.**")[2].partition("\n\n")[0]
+                for word in ("Reading", "Homework")
+            )
             links = re.findall(r"\]\(([^)]+\.ipynb)\)", reading)
             if not links:
                 raise ValueError(f"{heading[0]!r} has no **Reading.** paragraph that links pages.")
-            found.append(Lecture(int(heading[1]), heading[2], tuple(pages.BOOK / x for x in links)))
+            paths, labels = (pages.BOOK / x for x in links), re.findall(r"\d+\.\d+", homework)
+            found.append(Lecture(int(heading[1]), heading[2], tuple(paths), tuple(labels)))
     return found

@@ -1,12 +1,14 @@
 """A lecturer's own exercises: where they are kept, and what stops them from getting out."""
 
 import argparse
+import copy
 import re
 from pathlib import Path
 
 from nbformat import NotebookNode, ValidationError
 
 from tools import ROOT
+from tools.course import starters
 from tools.course.lectures import Lecture, lectures
 from tools.notebooks import pages
 
@@ -34,14 +36,19 @@ def require_unpublished(path: Path) -> None:
         )
 
 
-def notebooks(lecture: Lecture, folder: Path | None) -> list[NotebookNode]:
-    """The lecture's private notebooks in `folder`, or in private/, in the order of their names."""
+def notebooks(
+    lecture: Lecture, folder: Path | None, *, to_hand_out: bool = False
+) -> list[NotebookNode]:
+    """The lecture's private notebooks in `folder`, or in private/, without their drafts.
+
+    lecture1.ipynb comes first, and the others in the order of their names.
+    """
     if folder and not any(folder.glob("*.ipynb")):
         raise ValueError(f"{folder} is not a folder with notebooks in it.")
     folder = folder or FOLDER
     require_unpublished(folder)
     found = []
-    for path in sorted(folder.glob("[!.]*.ipynb")):
+    for path in sorted(folder.glob("[!.]*.ipynb"), key=lambda path: path.stem.lower()):
         owner = re.match(r"lecture\d+", path.name.lower())
         if not owner or owner[0] not in {known.name for known in lectures()}:
             raise ValueError(
@@ -49,17 +56,37 @@ def notebooks(lecture: Lecture, folder: Path | None) -> list[NotebookNode]:
             )
         if owner[0] == lecture.name:
             try:
-                found.append(pages.read(path))
-                require_no_leak(found[-1])
+                notebook = pages.read(path)
+                if not any("exercise" in pages.tags(cell) for cell in notebook.cells):
+                    raise ValueError("No cell is tagged exercise.")
+                kept = _without_drafts(notebook)
+                found += [kept] if pages.exercises(kept) else []
+                if to_hand_out:
+                    _require_no_leak(notebook, kept)
             except (ValueError, AttributeError, ValidationError) as error:
                 raise ValueError(f"{path}: {error}") from error
     return found
 
 
-def require_no_leak(notebook: NotebookNode) -> None:
+def _without_drafts(notebook: NotebookNode) -> NotebookNode:
+    """Leave out every cell of each exercise whose question is tagged remove-cell."""
+    kept, is_draft = copy.copy(notebook), False
+    kept.cells = []
+    for cell in notebook.cells:
+        tags = pages.tags(cell)
+        is_draft = "remove-cell" in tags if "exercise" in tags else is_draft
+        if not (is_draft and set(tags).intersection(pages.PARTS)):
+            kept.cells.append(cell)
+    return kept
+
+
+def _require_no_leak(notebook: NotebookNode, kept: NotebookNode) -> None:
     """Refuse the slips by which an answer or a hidden check would end up in a handout."""
-    if not pages.exercises(notebook):
-        raise ValueError("No cell is tagged exercise.")
+    for exercise in pages.exercises(kept):
+        if "starter" in exercise.cells:
+            solution = "\n".join(pages.python_blocks(exercise.cells["solution"].source))
+            if fault := starters.leak(exercise.cells["starter"].source, solution):
+                raise ValueError(f"The starter of exercise {exercise.number} {fault}")
     started = False
     for cell in notebook.cells:
         tags = set(pages.tags(cell))
@@ -69,12 +96,12 @@ def require_no_leak(notebook: NotebookNode) -> None:
             fault = f"has the unknown tag {min(tags - KNOWN_TAGS)}"
         elif len(parts) > 1:
             fault = f"is tagged both {' and '.join(sorted(parts))}"
-        elif not cell.source.strip() or pages.is_withheld(cell):
+        elif not cell.source.strip() or pages.is_withheld(cell) or cell not in kept.cells:
             continue
         elif started and not parts:
             fault = "is part of no exercise. Move it above the first one, or tag it remove-cell"
-        elif "starter" in tags and not re.search(r"(?m)^ +raise NotImplementedError", cell.source):
-            fault = "is a starter without `raise NotImplementedError`, so it may hold the answer"
+        elif "remove-cell" in tags:
+            fault = "is tagged remove-cell, but its question is not. Tag both, or neither"
         elif re.search("BEGIN (SOLUTION|HIDDEN TESTS)|<summary>Solution", cell.source):
             fault = "would be handed out whole. Use a cell tagged solution or hidden-check"
         else:

@@ -1,9 +1,9 @@
-"""Mark a folder of submissions. This runs the students' code: see docs/grading.md."""
+"""Mark a folder of submissions. The students' code runs in a sandbox: see docs/grading.md."""
 
 import argparse
 import itertools
-import logging
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -12,7 +12,9 @@ from pathlib import Path
 
 from tools import ROOT
 from tools.course import handouts, private
-from tools.course.grade import marking, reports, submissions
+from tools.course.grade import doubts, marking, reports, submissions
+from tools.course.grade.results import Result
+from tools.course.grade.running import Runner
 
 MARKS = ROOT / "marks"
 
@@ -20,15 +22,16 @@ MARKS = ROOT / "marks"
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m tools grade", description=__doc__)
     parser.add_argument("lecture", type=handouts.lecture_named, help="its number")
-    parser.add_argument("submissions", type=Path, help="holds a file or a folder for each student")
-    parser.add_argument(
-        "--exercises", nargs="+", metavar="N.M", help="those that you set, as in 1.2 3.4"
-    )
+    parser.add_argument("submissions", type=Path, help="a folder or a zip of the class's work")
+    handouts.add_exercises_option(parser)
     parser.add_argument(
         "--out", type=Path, metavar="FOLDER", help="a new folder (default: marks/lectureN)"
     )
     parser.add_argument(
-        "--seconds", type=int, default=20, help="the time limit of a cell or a check (default: 20)"
+        "--seconds", type=int, default=20, help="the limit of a statement or a check (default: 20)"
+    )
+    parser.add_argument(
+        "--no-sandbox", action="store_true", help="run students' code as you, with all your access"
     )
     private.add_option(parser)
     options = parser.parse_args(arguments)
@@ -52,31 +55,41 @@ def destination(options: argparse.Namespace) -> Path:
     return folder
 
 
+def mark_all(
+    files: Sequence[submissions.Submission], handout: handouts.Handout, runner: Runner
+) -> list[Result]:
+    """A result for every file. After Ctrl+C, those that are not yet marked are refused."""
+    out_of = sum(task.is_code for task in handout.homework)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        jobs = [pool.submit(marking.mark, file, handout, runner) for file in files]
+        previous = signal.signal(signal.SIGINT, lambda *_: runner.stopped.set())
+        for count, result in enumerate((job.result() for job in jobs), start=1):
+            outcome = f"{result.total:g} of {out_of}" if result.marks else result.status
+            if result.marks or not runner.stopped.is_set():
+                student = reports.printable(result.submission.student)
+                print(f"[{count}/{len(files)}] {student}: {outcome}", flush=True)
+    signal.signal(signal.SIGINT, previous)
+    return [job.result() for job in jobs]
+
+
 def grade(options: argparse.Namespace) -> None:
     lecture = options.lecture
-    handout = handouts.handout(lecture, private.notebooks(lecture, options.private))
-    labels = [task.label for task in handout.tasks]
-    chosen = " ".join(options.exercises or labels).replace(",", " ").split()
-    if unknown := [label for label in chosen if label not in labels]:
-        raise ValueError(f"There is no exercise {unknown[0]}. Choose from {' '.join(labels)}.")
-    tasks = [task for task in handout.tasks if task.label in chosen]
+    own = private.notebooks(lecture, options.private)
+    handout = handouts.handout(lecture, own, options.exercises)
     students = submissions.by_student(options.submissions)
-    files = [file for own in students.values() for file in marking.choose(own, handout)]
+    files = [file for each in students.values() for file in marking.choose(each, handout)]
     folder = destination(options)
-    print("Checking that the solutions get full marks.", flush=True)
-    marking.require_model_passes(handout, tasks, options.seconds)
+    runner = Runner(options.seconds, sandboxed=not options.no_sandbox)
+    if runner.sandboxed and any(task.is_code for task in handout.homework):
+        runner.require_sandbox()
+    print(f"Marking {handouts.listed(handout.homework)}, and first the solutions.", flush=True)
+    marking.require_model_passes(handout, runner)
     folder.mkdir(parents=True, exist_ok=True)
-
-    results = []
-    out_of = sum(task.is_code for task in tasks)
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        for result in pool.map(lambda f: marking.mark(f, handout, tasks, options.seconds), files):
-            results.append(result)
-            outcome = f"{result.total:g} of {out_of}" if result.marks else result.status
-            student = reports.printable(result.submission.student)
-            print(f"[{len(results)}/{len(files)}] {student}: {outcome}", flush=True)
-    marking.flag_lookalikes(results)
-    reports.write(folder, lecture, tasks, results)
+    results = mark_all(files, handout, runner)
+    doubts.flag_lookalikes(results)
+    if not options.exercises:
+        doubts.flag_other_homework(results, handout)
+    reports.write(folder, lecture, handout.homework, results)
 
     for status, heading in ("not graded", "Not graded"), ("look", "Graded, but have a look"):
         if listed := [result for result in results if result.status == status]:
@@ -86,6 +99,8 @@ def grade(options: argparse.Namespace) -> None:
     print(f"\nMarks: {folder / 'marks.csv'}\nFeedback: {folder / 'feedback'}")
     if written := sum(m.verdict == "to mark" for r in results for m in r.marks.values()):
         print(f"Written answers for you to mark ({written}): {folder / 'answers.html'}")
+    if runner.stopped.is_set():
+        sys.exit("Stopped. The marks so far are saved, and the other rows say `not graded`.")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -93,10 +108,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         grade(parse(arguments))
     except (ValueError, OSError) as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit("Stopped.")
 
 
 if __name__ == "__main__":
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    logging.getLogger("traitlets").disabled = True  # nbclient logs each overrun, without a name
     warnings.filterwarnings("ignore", category=SyntaxWarning)  # from parsing students' code
     main()

@@ -1,108 +1,148 @@
 """Match a submission's cells to the handout's, however they were moved, copied or replaced."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tools.course import links
-from tools.course.grade.needs import DEFINITIONS, statements
+from tools.course.grade import released
+from tools.course.grade.needs import DEFINITIONS, Statement, statements
 from tools.course.grade.submissions import Cell
-from tools.course.handouts import NAME, Handout, Task
+from tools.course.handouts import Handout, Task
+
+HEADING = re.compile(r"#### Exercise (\d+\.(\d+)): (.+)")
+# The paragraphs of the first cell that depend on when, where and for whom the handout was made.
+VARYING = re.compile(r"\.whl|pip install|Paste this line|\(exercises: |^\*\*Homework")
 
 
 @dataclass(frozen=True)
 class Placed:
     cell: Cell
-    role: str  # exercise, starter, check, answer, name or book; empty for a cell that was added
+    role: str  # exercise, starter, check, answer, title, name or book; empty for an added cell
     label: str  # the exercise that it is part of or follows, if any
-    original: str | None  # its source in the handout
+    original: str  # its source in today's handout
+    own: str  # what the student wrote in it
+    code: tuple[Statement, ...]  # what there is to run in it, which an untouched starter is not
 
     @property
     def is_written(self) -> bool:
-        """Whether it holds anything of the student's."""
-        return self.cell.source.strip() not in ("", self.original) or bool(self.cell.pictures)
+        return bool(self.own or self.cell.pictures)
+
+    @property
+    def work(self) -> Cell:
+        """The cell as the student's work: code whole, and text without the handout's words."""
+        return self.cell if self.cell.is_code else replace(self.cell, source=self.own)
 
 
 def place(cells: Sequence[Cell], handout: Handout) -> list[Placed]:
     """Know each cell by the label that it begins with, else by its id, else by its text."""
     roles = {c.id: (role, task.label) for task in handout.tasks for role, c in task.cells.items()}
-    roles[f"{handout.lecture.name}-name"] = ("name", "")
-    sources = {cell.id: links.unlinked(cell.source).strip() for cell in handout.notebook.cells}
-    by_source: dict[str, list[str]] = {}
-    for key, source in sources.items():
-        by_source.setdefault(source, []).append(key)
+    roles |= {f"{handout.lecture.name}-{role}": (role, "") for role in ("title", "name")}
+    sources = {cell.id: cell.source.strip() for cell in handout.notebook.cells}
+    texts = {key: _fingerprints(source) for key, source in sources.items()}
+    known = released.fingerprints().union(*texts.values())
     openings = {
-        sources[key].partition("\n")[0]: key
-        for key, (role, _) in roles.items()
-        if role in ("exercise", "answer", "name")
+        source.partition("\n")[0]: key
+        for key, source in sources.items()
+        if key in roles and roles[key][0] not in ("starter", "check")
     }
+    starters = {s for task in handout.tasks if task.is_code for s in _unwritten(task)}
+    written = {task.label for task in handout.tasks if not task.is_code}
     order = {key: index for index, key in enumerate(sources)}
     placed, label, reached = [], "", 0
-    for handed_in in cells:
-        # The handout may have been made with another address for the site, or with none.
-        cell = replace(handed_in, source=links.unlinked(handed_in.source))
-        source = cell.source.strip()
-        by_id = [key for key in cell.ids if key in sources]
-        same = sorted(by_source.get(source, []), key=lambda key: order[key] < reached)
+    for cell in _renumbered(cells, handout):
+        source, text = cell.source.strip(), _fingerprints(cell.source)
         by_opening = [key for opening, key in openings.items() if source.startswith(opening)]
+        by_id = [key for key in cell.ids if key in sources]
+        same = sorted((k for k in texts if texts[k] == text), key=lambda k: order[k] < reached)
         # The ids of the book's own cells are positions, which an edit to the page moves.
-        candidates = by_opening + [key for key in by_id if key in roles] + same + by_id
-        if not candidates:
-            is_book = any(re.fullmatch(r"lecture\d+-\d+-cell\d+", key) for key in cell.ids)
-            role, label = ("book", "") if is_book else ("", label)
-            placed.append(Placed(cell, role, label, None))
-            continue
-        key = candidates[0]
-        role, label = roles.get(key, ("book", ""))
-        reached = order[key]
-        placed.append(Placed(cell, role, label, sources[key]))
+        key = next(iter(by_opening + [key for key in by_id if key in roles] + same + by_id), "")
+        role, original = "", sources.get(key, "")
+        if key:
+            (role, label), reached = roles.get(key, ("book", "")), order[key]
+        if role in ("answer", "name") or (not role and label in written and source[:1] != "#"):
+            own = source.replace(original, "", 1).strip()  # an answer may well quote the book
+        else:
+            own = _unknown(source, known, role)
+        code = statements(source) if cell.is_code else ()
+        if role == "book" and any(s.kind is SyntaxError for s in code):
+            code += statements(original)  # later answers may need what it would have set up
+        code = tuple(s for s in code if not s.bare and s not in starters)
+        placed.append(Placed(cell, role, label, original, own, code))
     return placed
 
 
-def student_name(placed: Sequence[Placed]) -> str:
-    typed = " ".join(p.cell.source.replace(NAME, "") for p in placed if p.role == "name")
-    return " ".join(typed.split())[:200]
+def _fingerprints(source: str) -> list[str]:
+    return list(map(released.fingerprint, released.paragraphs(source)))
 
 
-def written_answer(placed: Sequence[Placed], task: Task) -> Iterator[Cell]:
-    """What the student wrote for an exercise: in its cell, in the question's, or in new ones."""
-    for p in placed:
-        if p.label == task.label and p.is_written:
-            text = p.cell.source.replace(p.original or "", "", 1).strip()
-            if text or p.role != "exercise":
-                yield Cell(p.cell.is_code, text, pictures=p.cell.pictures)
+def _unknown(source: str, known: set[str], role: str) -> str:
+    """The paragraphs from the first to the last that is in no handout."""
+    paragraphs = released.paragraphs(source)
+    new = [
+        index
+        for index, text in enumerate(paragraphs)
+        if released.fingerprint(text) not in known
+        and not (role == "title" and VARYING.search(text))
+    ]
+    return "\n\n".join(paragraphs[new[0] : new[-1] + 1]) if new else ""
+
+
+def _renumbered(cells: Sequence[Cell], handout: Handout) -> list[Cell]:
+    """The cells under today's labels. Adding a private notebook moves those that follow it."""
+    own = [task for task in handout.tasks if handout.lecture.is_extra(task.label)]
+    today = {task.label: (task.exercise.number, task.exercise.title) for task in own}
+    moved = {}
+    for heading in filter(None, (HEADING.match(cell.source) for cell in cells)):
+        now = [label for label in today if today[label] == (int(heading[2]), heading[3].strip())]
+        if now and heading[1] not in now and handout.lecture.is_extra(heading[1]):
+            moved[heading[1]] = now[-1]
+
+    def renumber(text: str, before: str, dot: str) -> str:
+        def new(match: re.Match[str]) -> str:
+            label = match[2].replace(dot, ".")
+            return match[1] + moved.get(label, label).replace(".", dot)
+
+        return re.sub(rf"^({before})(\d+[{dot}]\d+)", new, text)
+
+    return [
+        replace(
+            cell,
+            source=renumber(cell.source, r"#### Exercise |\*\*Your answer to ", "."),
+            ids=tuple(renumber(key, r"lecture\d+-", "-") for key in cell.ids),
+        )
+        for cell in cells
+    ]
+
+
+def _unwritten(task: Task) -> list[Statement]:
+    starter = statements(task.cells["starter"].source)
+    return [s for s in starter if s.kind in DEFINITIONS and "NotImplementedError" in s.source]
 
 
 def asked_for(task: Task) -> str:
     """The name of the function or class that a code exercise asks for."""
     checked = {name for s in statements(task.cells["check"].source) for name in s.reads}
-    defined = [s for s in statements(task.cells["starter"].source) if s.kind in DEFINITIONS]
-    names = [name for s in defined if "NotImplementedError" in s.source for name in s.binds]
-    if not checked.intersection(names):
-        raise ValueError(
-            f"The check of exercise {task.label} uses nothing that its starter defines."
-        )
-    return next(name for name in names if name in checked)
+    for name in (name for s in _unwritten(task) for name in s.binds if name in checked):
+        return name
+    raise ValueError(f"The check of exercise {task.label} uses nothing that its starter defines.")
 
 
 def definitions(placed: Sequence[Placed], task: Task, tasks: Sequence[Task]) -> list[int]:
-    """Where the student defines what `task` asks for: under the exercise, or else anywhere."""
+    """Where the student defines what `task` asks for, other than under a namesake exercise."""
     name = asked_for(task)
     namesakes = {other.label for other in tasks if other.is_code and asked_for(other) == name}
-    found = [
+    return [
         index
         for index, p in enumerate(placed)
-        if p.cell.is_code and p.is_written and p.role != "book" and defines(p.cell.source, name)
-    ]
-    return [index for index in found if placed[index].label == task.label] or [
-        index for index in found if placed[index].label not in namesakes
+        if (p.own or p.role == "starter") and p.label not in namesakes - {task.label}
+        if any(defines(s, name) and s not in statements(p.original) for s in p.code)
     ]
 
 
-def defines(code: str, name: str) -> bool:
+def defines(statement: Statement, name: str) -> bool:
     """The pattern also finds a definition in a cell with a syntax error or a magic."""
-    pattern = rf"(?m)^ *(def|class) +{name}\b"
-    return any(name in s.binds for s in statements(code)) or bool(re.search(pattern, code))
+    pattern = rf"(?m)(^|\\n|') *(def|class) +{name}\b"
+    return name in statement.binds or bool(re.search(pattern, statement.source))
 
 
 def check_position(placed: Sequence[Placed], task: Task, defined: list[int]) -> int:

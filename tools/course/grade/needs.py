@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from tools.course.starters import is_bare
+
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 Names = frozenset[str]
@@ -24,15 +26,16 @@ class Statement:
     replaces: Names = frozenset()  # what it binds for certain
     deferred: Names = frozenset()  # what its functions read when they are called
     kind: type = ast.Expr
+    bare: bool = False  # a function that does nothing but raise NotImplementedError
 
 
 @functools.cache
 def statements(code: str) -> tuple[Statement, ...]:
-    """The statements of a cell. One that cannot be parsed has none."""
+    """The statements of a cell. One that cannot be parsed is one, of the kind SyntaxError."""
     try:
         return tuple(map(_statement, ast.parse(TransformerManager().transform_cell(code)).body))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ()
+        return (Statement(code, frozenset(), kind=SyntaxError),)
 
 
 def _statement(node: ast.stmt) -> Statement:
@@ -60,6 +63,7 @@ def _statement(node: ast.stmt) -> Statement:
         frozenset(replaces),
         frozenset(deferred),
         type(node),
+        is_bare(node),
     )
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from tools.course.grade.marking import Result
 from tools.course.grade.markup import Writer
 from tools.course.grade.pictures import attachments
+from tools.course.grade.results import Result
 from tools.course.grade.submissions import Cell
 from tools.course.handouts import Task
 from tools.course.lectures import Lecture

@@ -1,112 +1,127 @@
-"""Run students' code with nbgrader, in a scratch folder, until every check has a result."""
+"""Run steps in a worker, within limits of time and memory, until every check has a result."""
 
-import os
+import contextlib
+import json
 import re
 import subprocess
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
 from typing import Any
 
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_notebook
-from nbgrader.preprocessors import Execute
-from nbgrader.utils import determine_grade
+import psutil
 
-from tools import ROOT
+from tools.course.grade import sandbox
 
-KERNEL = "__import__('importlib').import_module('tools.course.grade.kernel')"
 BOOK_SECONDS = 120  # for the book's own code, which the student's time limit does not cover
+MEMORY_BYTES = 2 * 2**30
 MOST_RESTARTS = 20
-LONGEST_MESSAGE = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """A cell to run: the book's, or one that a student wrote, or a check."""
+    """A call of one of the worker's methods: run, prepare or check."""
 
+    action: str
     code: str
+    names: Sequence[str] = ()
     label: str = ""  # the exercise that it belongs to
-    written: bool = False
-    quiet: bool = False  # its error is reported only if it stops the kernel
-    check: NotebookNode | None = None  # the handout's check cell, whose metadata has the marks
+    written: bool = False  # by the student
+
+    @property
+    def is_check(self) -> bool:
+        return self.action == "check"
 
 
 @dataclass(frozen=True)
 class Outcome:
-    score: float = 0
     error: str = ""
-    fatal: bool = False  # it took the kernel with it
+    fatal: bool = False  # it took the worker with it
 
 
-class QuietExecute(Execute):  # type: ignore[misc]
-    """nbgrader's runner, keeping only errors: it would score a harmless warning as a failure."""
+@dataclass(frozen=True)
+class Runner:
+    seconds: int
+    sandboxed: bool = True
+    stopped: threading.Event = field(default_factory=threading.Event)
 
-    def process_message(self, msg: dict[str, Any], cell: NotebookNode, cell_index: int) -> Any:
-        if msg["msg_type"] in ("status", "error"):
-            return super().process_message(msg, cell, cell_index)
-        return None
+    def require_sandbox(self) -> None:
+        """Raise a ValueError that says what to do, unless a worker starts in the sandbox."""
+        command, variables = sandbox.confined()
+        tried = subprocess.run(command, env=variables, input=b"", capture_output=True)
+        if tried.returncode:
+            reason = tried.stderr.decode(errors="replace").strip()
+            raise ValueError(sandbox.UNAVAILABLE.format(reason=reason))
+
+    def run(self, steps: Sequence[Step]) -> dict[Step, Outcome]:
+        """The outcome of each step up to the last check.
+
+        A step that overruns or kills the worker is left out, and the rest are run in a new one.
+        Interrupting it would not do, since a loop can catch the interruption.
+        """
+        outcomes: dict[Step, Outcome] = {}
+        for _ in range(MOST_RESTARTS + 1):
+            left = [s for s in steps if s not in outcomes or not (s.is_check or outcomes[s].fatal)]
+            while left and not left[-1].is_check:
+                left.pop()
+            if not left:
+                return outcomes
+            with ThreadPoolExecutor(1) as messenger, self._worker() as worker:
+                for step in left:
+                    outcomes[step] = self._await(messenger, worker, step)
+                    if outcomes[step].fatal:
+                        break
+        raise RuntimeError(f"more than {MOST_RESTARTS} statements ran too long or stopped Python")
+
+    @contextlib.contextmanager
+    def _worker(self) -> Iterator[psutil.Popen]:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            command, env = sandbox.confined() if self.sandboxed else sandbox.unconfined(folder)
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+            # In a session of its own, Ctrl+C does not reach it and look like a student's crash.
+            with psutil.Popen(command, env=env, cwd=folder, start_new_session=True, **pipes) as it:
+                try:
+                    yield it
+                finally:
+                    for process in _family(it):
+                        with contextlib.suppress(psutil.Error):
+                            process.kill()
+
+    def _await(self, messenger: ThreadPoolExecutor, worker: psutil.Popen, step: Step) -> Outcome:
+        limit = self.seconds if step.written or step.is_check else max(self.seconds, BOOK_SECONDS)
+        deadline = time.monotonic() + limit
+        reply = messenger.submit(_ask, worker, step)
+        while not self.stopped.is_set():
+            if wait([reply], 0.1).done:
+                return reply.result()
+            if time.monotonic() > deadline:
+                return Outcome(f"It was stopped after {limit} seconds.", fatal=True)
+            if _memory(worker) > MEMORY_BYTES:
+                return Outcome(f"It used over {MEMORY_BYTES >> 30} GB of memory.", fatal=True)
+        raise CancelledError
 
 
-def run(steps: Sequence[Step], seconds: int) -> dict[Step, Outcome]:
-    """The outcome of each step up to the last check.
-
-    A step that overruns or kills the kernel is left out, and the rest are run in a new one.
-    Interrupting it would not do, since a loop can catch the interruption.
-    """
-    outcomes: dict[Step, Outcome] = {}
-    for _ in range(MOST_RESTARTS + 1):
-        left = [
-            step
-            for step in steps
-            if step not in outcomes or not (step.check or outcomes[step].fatal)
-        ]
-        while left and not left[-1].check:
-            left.pop()
-        if not left or _run_in_one_kernel(left, seconds, outcomes):
-            return outcomes
-    raise RuntimeError(f"more than {MOST_RESTARTS} cells ran out of time or stopped Python")
-
-
-def _run_in_one_kernel(steps: list[Step], seconds: int, outcomes: dict[Step, Outcome]) -> bool:
-    """Add to `outcomes`, and say whether the kernel lasted."""
-    runner = QuietExecute(
-        kernel_name="python3",
-        interrupt_on_timeout=False,
-        shutdown_kernel="immediate",
-        record_timing=False,
-        iopub_timeout=BOOK_SECONDS,
-    )
-    runner.nb = new_notebook(cells=[new_code_cell()])
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        variables = {
-            "PYTHONPATH": str(ROOT),
-            "IPYTHONDIR": os.path.join(folder, ".ipython"),
-            "OMP_NUM_THREADS": "1",
-            "MPLBACKEND": "agg",
-        }
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with runner.setup_kernel(cwd=folder, env=os.environ | variables, **quiet):
-            started = _run_step(runner, Step(f"{KERNEL}.start()"), seconds)
-            if started.error:
-                raise RuntimeError(f"the kernel did not start: {started.error}")
-            for step in steps:
-                outcomes[step] = _run_step(runner, step, seconds)
-                if outcomes[step].fatal:
-                    return False
-    return True
-
-
-def _run_step(runner: QuietExecute, step: Step, seconds: int) -> Outcome:
-    runner.timeout = seconds if step.written or step.check else max(seconds, BOOK_SECONDS)
-    cell = new_code_cell(step.code, metadata=step.check.metadata if step.check else {})
+def _ask(worker: Any, step: Step) -> Outcome:
     try:
-        runner.execute_cell(cell, 0, store_history=False)
-    except CellTimeoutError:
-        return Outcome(error=f"It was stopped after {runner.timeout} seconds.", fatal=True)
-    except DeadKernelError:
-        return Outcome(error="It crashed Python, or used too much memory.", fatal=True)
-    error = "".join(f"{output.ename}: {output.evalue}" for output in cell.outputs[:1])
-    error = re.sub(r"^CheckError: |(?<=\()\d+\.py, ", "", error)  # the latter names no real file
-    return Outcome(determine_grade(cell)[0] if step.check else 0, error[:LONGEST_MESSAGE])
+        worker.stdin.write(json.dumps([step.action, step.code, *step.names]).encode() + b"\n")
+        error = json.loads(worker.stdout.readline(100_000))
+        return Outcome(re.sub(r"^CheckError: |<ipython-input-[^>]*>, ", "", error))
+    except (OSError, ValueError, TypeError):
+        return Outcome("It crashed Python.", fatal=True)
+
+
+def _family(worker: psutil.Popen) -> list[psutil.Process]:
+    with contextlib.suppress(psutil.Error):
+        return [worker, *worker.children(recursive=True)]
+    return []
+
+
+def _memory(worker: psutil.Popen) -> int:
+    total = 0
+    for process in _family(worker):
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total

@@ -1,0 +1,26 @@
+"""A filled-in handout and two private notebooks, all made with version 0.1.0, are still graded.
+
+The handout holds that version's solutions, three of which today's tasks would not accept. Its
+exam comes before its homework, and its private starter holds code, which `handouts` now refuses.
+"""
+
+import shutil
+from pathlib import Path
+
+from class_work import read_marks
+
+from tools.course.grade.__main__ import main
+
+STORED = Path(__file__).with_name("version1")
+
+
+def test_every_answer_is_found_and_nothing_else_is_taken_for_one(tmp_path, sandbox):
+    own = shutil.copytree(STORED / "private", tmp_path / "private")
+    options = ["--private", own, "--out", tmp_path / "out", "--exercises", "all"]
+    main(["6", *map(str, [STORED / "submissions", *options])])
+    [row] = read_marks(tmp_path / "out")
+    assert (row["code marks"], row["out of"], row["status"]) == ("17", "17", "graded"), row
+    assert [name for name in row if row[name] == "to mark"] == ["ex 1.1 written", "ex 6.1 written"]
+    feedback = (tmp_path / "out" / row["feedback"]).read_text(encoding="utf-8")
+    assert "The answer to part 5" in feedback
+    assert not any(text in feedback for text in ("The code that starts", "check_call", "Slider("))
