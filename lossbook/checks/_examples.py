@@ -137,7 +137,7 @@ def _in_the_numbers(failed: Example, examples: list[Example]) -> str:
                 explanations.append([fault] * bool(fault) + name_factor(guess, {}))
     if faults := min(explanations, key=len, default=None):
         return "Likely mistake: " + "\nAnd also: ".join(faults)
-    if np.allclose(got, wanted, rtol=1e-3, atol=0):
+    if np.all(np.abs(got - wanted) <= 1e-3 * np.minimum(np.abs(wanted), 10)):
         return "The result is close, but not exact. Look for rounding, or an added epsilon."
     if plenty and _close(got, 1 - wanted):
         return "Likely mistake: the complement. The result is always 1 minus what it should be."
@@ -158,7 +158,7 @@ def _reductions(examples: list[Example]) -> Iterator[tuple[str, Array]]:
             sizes = np.array([shape[axis] for shape in shapes], float)
             if (sizes > 1).any():
                 yield f"a sum in place of a mean. The result is {size} times too large.", sizes
-                yield f"a mean in place of a sum, or an extra division by {size}.", 1 / sizes
+                yield f"an extra division by {size}, or a mean that is not wanted.", 1 / sizes
     yield "", np.ones(len(examples))
 
 
