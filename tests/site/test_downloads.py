@@ -14,7 +14,7 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_notebook
 
 from tools import ROOT
-from tools.course import handouts, wheel
+from tools.course import cues, handouts, wheel
 from tools.course.lectures import lectures
 from tools.notebooks import pages
 from tools.site import downloads
@@ -80,6 +80,7 @@ def test_a_download_is_its_page_after_a_note_on_installing(page, site):
     assert note.source == wheel.instructions()
     for cell, original in zip(cells, pages.read(page).cells, strict=True):
         if cell.cell_type == "markdown":
+            original.source = cues.strip(original.source)
             cell.source, original.source = (
                 re.sub(r"\]\([^)]*\)|[][]", "", each.source) for each in (cell, original)
             )

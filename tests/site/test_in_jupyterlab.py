@@ -1,5 +1,6 @@
 """The landing page and the teaching page in a real JupyterLab, with nothing built."""
 
+import re
 import shutil
 
 from playwright.sync_api import expect
@@ -29,3 +30,13 @@ def test_every_link_on_the_teaching_page_opens_a_page(browser, tmp_path):
             assert tab.request.get(link.get_attribute("href")).json()["cells"]
         links.get_by_text("Mean squared error").click()
         expect(tab.get_by_role("tab", name="mse.ipynb")).to_be_visible(timeout=60_000)
+
+
+def test_words_for_slides_are_not_shown(browser, tmp_path):
+    book = shutil.copytree(pages.BOOK, tmp_path / "book")
+    with lab_session.opened(browser, book / "regression/mse.ipynb") as tab:
+        tab.get_by_role("heading", name="Scoring a promise").wait_for()
+        tab.evaluate(f"{lab_session.PANEL}.content.scrollToItem(23)")
+        cell = tab.locator(".jp-RenderedMarkdown", has_text="Try it on the deliveries")
+        expect(cell.locator("mjx-container[display]")).to_have_count(1, timeout=60_000)
+        expect(cell).not_to_contain_text(re.compile("slide:|-->|Their mean negative"))

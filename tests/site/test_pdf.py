@@ -7,6 +7,7 @@ import pytest
 from pypdf import PdfReader
 
 from tools.notebooks import pages
+from tools.site import pdf
 
 ORDERED = [page for part in pages.contents().values() for page in part]
 
@@ -47,3 +48,29 @@ def test_maths_is_typeset_and_figures_are_drawn(sheets):
     book = "".join(sheets)
     assert not re.search(r"\\frac|\\hat|\\sum|\$\D", book)
     assert "fitwithnodelay" in book
+
+
+def test_each_exercise_links_to_its_solution_and_prints_its_page(sheets, site):
+    book = PdfReader(site / "lossbook.pdf")
+    for page in ORDERED:
+        for exercise in pages.exercises(pages.read(page)):
+            place = f"/{pdf.anchor(page)}-solution-{exercise.number}"
+            number = book.get_destination_page_number(book.named_destinations[place]) + 1
+            [source] = [
+                index
+                for index, sheet in enumerate(book.pages)
+                if any(link.get_object().get("/Dest") == place for link in sheet.annotations or [])
+            ]
+            heading = f"Exercise{exercise.number}:"
+            # Maths and code in a title are not printed as they are written.
+            title = re.escape(squeezed(re.split(r'[$`"]', exercise.title)[0]))
+            pointer = squeezed(
+                f"{exercise.kind} · {exercise.difficulty} · solution on page {number}"
+            )
+            assert re.search(f"{heading}{title}.*?{pointer}", sheets[source]), place
+            assert re.search(heading + title, sheets[number - 1]), place
+            assert number - 1 > source
+
+
+def test_words_for_slides_are_not_printed(sheets):
+    assert not re.search("Nextslide|Wholeslide|Whatdoestwicetheerrorcost", "".join(sheets))

@@ -2,6 +2,7 @@
 
 import functools
 import gzip
+import re
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import url2pathname
@@ -60,3 +61,10 @@ def test_the_page_is_light_and_holds_no_local_path(page, site):
 def test_there_are_at_least_twenty_figures_to_move(site):
     figures = [parsed(built(site, p)).select(".lb-figure:has(input)") for p in pages.notebooks()]
     assert sum(map(len, figures)) >= 20
+
+
+def test_words_for_slides_are_in_the_decks_alone(site):
+    title = b"What does twice the error cost?"
+    files = [file for file in site.rglob("*") if file.suffix in (".html", ".js", ".ipynb")]
+    assert [file.name for file in files if title in file.read_bytes()] == ["lecture1.html"]
+    assert not [file for file in files if re.search(b"<!-- (Next|Whole) slide", file.read_bytes())]

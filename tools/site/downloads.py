@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nbformat.v4 import new_markdown_cell
 
-from tools.course import links, wheel
+from tools.course import cues, links, wheel
 from tools.notebooks import pages
 from tools.site import prose
 
@@ -29,7 +29,8 @@ def write_notebooks(site: Path) -> None:
         notebook = pages.read(page)
         for cell in notebook.cells:
             if cell.cell_type == "markdown":
-                cell.source = prose.link_files(links.to_site(cell.source, page), link)
+                text = links.to_site(cues.strip(cell.source), page)
+                cell.source = prose.link_files(text, link)
         notebook.cells.insert(0, new_markdown_cell(install, id="install"))
         download = site / "_sources" / "book" / page.relative_to(pages.BOOK)
         download.parent.mkdir(parents=True, exist_ok=True)

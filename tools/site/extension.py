@@ -9,6 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
+from tools.course import cues
 from tools.notebooks import execute, pages
 from tools.notebooks.executed import executed, folder_digest, package_digest
 
@@ -24,6 +25,8 @@ def read_executed(app: Sphinx, docname: str, source: list[str]) -> None:
         notebook = executed(page)
         # A check needs a kernel, and its hints would give answers away.
         notebook.cells = [cell for cell in notebook.cells if "check" not in pages.tags(cell)]
+        for cell in notebook.cells:
+            cell.source = cues.strip(cell.source)
         source[0] = nbformat.writes(notebook)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pypdf import PdfReader
 
-from tools.course import render, wheel
+from tools.course import cues, render, wheel
 from tools.notebooks import pages
 from tools.notebooks.executed import executed
 from tools.site import prose
@@ -36,13 +36,20 @@ def chapter(page: Path) -> Chapter:
     install = wheel.instructions()
     body, solutions = [], []
     for cell in notebook.cells:
-        cell.source = prose.for_reading(cell.source, install)
-        if not {"solution", "check"}.intersection(pages.tags(cell)):
-            body.append(render.cell(cell, links))
+        cell.source = prose.for_reading(cues.strip(cell.source), install)
     for exercise in pages.exercises(notebook):
         text = re.sub(r"</?details>|<summary>.*</summary>", "", exercise.cells["solution"].source)
         heading = f"### Exercise {exercise.number}: {exercise.title}\n"
-        solutions.append(render.markdown(heading + text, links))
+        place = f"{anchor(page)}-solution-{exercise.number}"
+        html = render.markdown(heading + text, links)
+        solutions.append(html.replace("<h3>", f'<h3 id="{place}">', 1))
+        # On a line with room to spare, so that filling the number in moves nothing.
+        pointer = f'<a class="to-solution" href="#{place}">solution on page <span></span></a>'
+        task = exercise.cells["exercise"]
+        task.source = task.source.replace("*\n", f" · {pointer}*\n", 1)
+    for cell in notebook.cells:
+        if not {"solution", "check"}.intersection(pages.tags(cell)):
+            body.append(render.cell(cell, links))
     # A still has no use for the frames that its sliders would show.
     still = re.sub(r'<script type="application/json">.*?</script>', "", "\n".join(body))
     return Chapter(anchor(page), render.headings(notebook.cells[0])[0], still, "\n".join(solutions))
@@ -57,13 +64,13 @@ def write_pdf(file: Path) -> None:
         tab = browser.new_page()
         tab.goto(source.as_uri(), timeout=300_000)
         tab.evaluate("MathJax.startup.promise.then(() => document.fonts.ready)")
-        # Chromium cannot look a page number up, so a first printing finds them for the contents.
+        # Chromium cannot look a page number up, so a first printing finds them.
         draft = PdfReader(io.BytesIO(tab.pdf(prefer_css_page_size=True)))
         numbers = {
             name.lstrip("/"): (draft.get_destination_page_number(place) or 0) + 1
             for name, place in draft.named_destinations.items()
         }
-        tab.evaluate("numbers => fillContents(numbers)", numbers)
+        tab.evaluate("numbers => fillPageNumbers(numbers)", numbers)
         tab.pdf(
             path=file, prefer_css_page_size=True, print_background=True, outline=True, tagged=True
         )

@@ -12,6 +12,7 @@ says(r"\approx #$ minutes", np.sqrt(lb.mse(times, 32)))
 # %% def one_late_delivery
 assert np.min(abs(bad_day - bad_day.mean())) > 25
 says("no delivery came within 25 minutes")
+says("deliveries take #, #, #, # and **#** minutes", bad_day)
 rates = [
     lb.fit(lb.mse, distance, duration + delay * (distance == 7)).coefficients[0]
     for delay in (0, 30, 60)
