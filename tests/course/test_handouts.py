@@ -5,7 +5,7 @@ import nbformat
 import pytest
 
 from tools import ROOT, SITE
-from tools.course import handouts, private, starters
+from tools.course import handouts, private
 from tools.course.lectures import lectures
 from tools.notebooks import execute, pages
 
@@ -117,6 +117,10 @@ def test_git_ignores_the_lecturers_folders():
         (1, {"source": STARTER.format("") + "\n    return p / y"}, "has code beside its `raise`"),
         (1, {"source": "def ratio(y, p): return p / y\n" + STARTER.format("")}, "ratio twice"),
         (1, {"metadata": {"tags": ["starter", "remove-cell"]}}, "its question is not"),
+        (1, {"source": STARTER.format("# np.divide(p, y).copy()")}, "answer in a comment"),
+        (4, {"source": "It is p over y."}, "has no solution"),
+        (4, {"metadata": {"tags": ["Solution"]}}, "unknown tag Solution"),
+        (2, {"source": "def ratio(y, p): return 2"}, "defines ratio"),
         (2, {"source": "### BEGIN HIDDEN TESTS"}, "handed out whole"),
     ],
 )
@@ -129,19 +133,41 @@ def test_a_slip_that_would_leak_is_refused(lecture, tmp_path, index, change, mes
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("hidden_in", ["# {}", "def model(y, p):\n    return {}"])
-def test_the_solutions_own_formula_is_refused_anywhere_in_a_starter(hidden_in):
-    starter = f"{hidden_in.format('np.max((p-y)**2)')}\n{STARTER.format('')}"
-    solution = "def ratio(y, p):\n    return np.max((p - y) ** 2)"
-    assert "holds the solution's" in starters.leak(starter, solution)
+def hand_out(tmp_path, cells):
+    course.save(private.FOLDER / "lecture1.ipynb", cells)
+    handouts.main(["1", "--out", str(tmp_path / "out")])
+    return strings(pages.read(tmp_path / "out" / "lecture1.ipynb"))
 
 
-def test_a_starter_may_hold_advice_and_given_code():
-    given = "class Mine:\n    def size(self):\n        return 2 * self.k  # so k = 1 gives 2\n\n"
-    starter = STARTER.format(
-        '"""Return the ratio (p to y)."""\n    # Your code here: return a float.'
-    )
-    assert starters.leak(given + starter, given + "def ratio(y, p):\n    return p / y") == ""
+@pytest.mark.parametrize("index", range(4), ids=["set-up", "question", "starter", "check"])
+def test_the_solutions_code_is_refused_in_any_cell_under_any_names(lecture, tmp_path, index):
+    cells = [course.code("k = 1"), *course.code_exercise(1, "worst", "fn", "np.max((p - y) ** 2)")]
+    cells[index].source += "\nmodel = lambda a, b: np.max((b-a)**2)"
+    with pytest.raises(SystemExit, match="holds the solution's code for worst"):
+        hand_out(tmp_path, cells)
+
+
+def test_a_check_above_the_exercises_is_refused(lecture, tmp_path):
+    cells = course.private_page()
+    with pytest.raises(SystemExit, match="part of no exercise"):
+        hand_out(tmp_path, [course.code(cells.pop(3).source), *cells])
+
+
+def test_a_starter_may_hold_advice_and_given_code(lecture, tmp_path):
+    cells = course.private_page()
+    advice = [
+        '"""Return the ratio (p to y).\n\n    return a non-negative float\n    """',
+        *("# N = number of samples", "# shape = (n,)", "# return a single number (a float)"),
+    ]
+    given = "def size(y):\n    return 2 * len(y)\n\n"
+    cells[1].source = given + STARTER.format("\n    ".join(advice))
+    assert "N = number of samples" in hand_out(tmp_path, cells)
+
+
+def test_a_comment_that_its_author_cannot_see_is_not_handed_out(lecture, tmp_path):
+    cells = course.private_page()
+    cells[0].source += "\n\n<!-- It comes to\n\n7919 -->"
+    assert "7919" not in hand_out(tmp_path, cells)
 
 
 @pytest.mark.parametrize("tagged", [1, 5], ids=["the question", "throughout"])

@@ -101,7 +101,13 @@ def test_one_answer_cannot_affect_another(students):
     )
     _, first, second = students.page()("section")
     assert not any(tag.attrs.keys() - {"rel"} for tag in first())
-    assert (second.parent.name, second.text.strip()) == ("html", "α")
+    assert (second.parent.name, second.div.text.strip()) == ("html", "α")
+
+
+def test_what_markdown_drops_can_be_read_as_typed(students):
+    answer = "[a]: 3.4\n\nw*x*2"
+    [row] = students.grade({"a.ipynb": students.notebook(answer)})
+    assert answer in row.page.select_one("details pre").text
 
 
 def test_pictures_are_shown_however_they_came(students):
@@ -126,7 +132,8 @@ def test_pictures_are_shown_however_they_came(students):
     )
     for row in rows:
         assert (row.status, widths(row.page)) == ("graded", [1, 2, 3, 4, 5, 6])
-        assert [pre.text for pre in row.page("pre")] == ["print('*a* <b>')", "<b>printed0.25\n"]
+        code = [pre.text for pre in row.page.select("section > pre")]
+        assert code == ["print('*a* <b>')", "<b>printed0.25\n"]
     assert widths(students.page()) == [1, 2, 3, 4, 5, 6] * 3
 
 

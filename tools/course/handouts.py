@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from tools import ROOT
-from tools.course import links, private, wheel
+from tools.course import cues, links, private, wheel
 from tools.course.lectures import Lecture, lectures
 from tools.notebooks import pages
 
@@ -199,9 +199,10 @@ def _prose(markdown: str, part: int) -> str:
     def renumber(mention: re.Match[str]) -> str:
         return re.sub(r"\d+", rf"{part}.\g<0>", mention[0])
 
-    pieces = links.FENCED.split(markdown)
+    pieces = links.FENCED.split(cues.strip(markdown))
     for index in range(0, len(pieces), 2):  # the odd pieces are fenced code
-        text = re.sub(r"(?m)^#{1,5} ", r"#\g<0>", pieces[index])
+        text = re.sub(r"(?s)\n*<!--.*?-->", "", pieces[index])  # its author cannot see a comment
+        text = re.sub(r"(?m)^#{1,5} ", r"#\g<0>", text)
         pieces[index] = re.sub(
             r"\b[Ee]xercise \d+\b|\b[Ee]xercises \d+((, | and | to )\d+)+", renumber, text
         )

@@ -1,14 +1,14 @@
 """A lecturer's own exercises: where they are kept, and what stops them from getting out."""
 
 import argparse
-import copy
 import re
 from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode, ValidationError
 
 from tools import ROOT
-from tools.course import starters
+from tools.course import leaks
 from tools.course.lectures import Lecture, lectures
 from tools.notebooks import pages
 
@@ -56,54 +56,28 @@ def notebooks(
             )
         if owner[0] == lecture.name:
             try:
-                notebook = pages.read(path)
-                if not any("exercise" in pages.tags(cell) for cell in notebook.cells):
-                    raise ValueError("No cell is tagged exercise.")
-                kept = _without_drafts(notebook)
-                found += [kept] if pages.exercises(kept) else []
+                notebook = _read(path)
                 if to_hand_out:
-                    _require_no_leak(notebook, kept)
-            except (ValueError, AttributeError, ValidationError) as error:
+                    leaks.require_none(notebook)
+                found += [notebook] if pages.exercises(notebook) else []
+            except (ValueError, SyntaxError, AttributeError, ValidationError) as error:
                 raise ValueError(f"{path}: {error}") from error
     return found
 
 
-def _without_drafts(notebook: NotebookNode) -> NotebookNode:
-    """Leave out every cell of each exercise whose question is tagged remove-cell."""
-    kept, is_draft = copy.copy(notebook), False
-    kept.cells = []
-    for cell in notebook.cells:
-        tags = pages.tags(cell)
-        is_draft = "remove-cell" in tags if "exercise" in tags else is_draft
-        if not (is_draft and set(tags).intersection(pages.PARTS)):
-            kept.cells.append(cell)
-    return kept
-
-
-def _require_no_leak(notebook: NotebookNode, kept: NotebookNode) -> None:
-    """Refuse the slips by which an answer or a hidden check would end up in a handout."""
-    for exercise in pages.exercises(kept):
-        if "starter" in exercise.cells:
-            solution = "\n".join(pages.python_blocks(exercise.cells["solution"].source))
-            if fault := starters.leak(exercise.cells["starter"].source, solution):
-                raise ValueError(f"The starter of exercise {exercise.number} {fault}")
-    started = False
+def _read(path: Path) -> Any:
+    """The notebook, with each exercise whose question is tagged remove-cell withheld as a draft."""
+    notebook, is_draft = pages.read(path), False
+    if not any("exercise" in pages.tags(cell) for cell in notebook.cells):
+        raise ValueError("No cell is tagged exercise.")
     for cell in notebook.cells:
         tags = set(pages.tags(cell))
-        parts = tags.intersection(pages.PARTS)
-        started = started or bool(parts)
+        parts, start = tags.intersection(pages.PARTS), f"The cell that starts {cell.source[:40]!r}"
         if tags - KNOWN_TAGS:
-            fault = f"has the unknown tag {min(tags - KNOWN_TAGS)}"
-        elif len(parts) > 1:
-            fault = f"is tagged both {' and '.join(sorted(parts))}"
-        elif not cell.source.strip() or pages.is_withheld(cell) or cell not in kept.cells:
-            continue
-        elif started and not parts:
-            fault = "is part of no exercise. Move it above the first one, or tag it remove-cell"
-        elif "remove-cell" in tags:
-            fault = "is tagged remove-cell, but its question is not. Tag both, or neither"
-        elif re.search("BEGIN (SOLUTION|HIDDEN TESTS)|<summary>Solution", cell.source):
-            fault = "would be handed out whole. Use a cell tagged solution or hidden-check"
-        else:
-            continue
-        raise ValueError(f"The cell that starts {cell.source[:40]!r} {fault}.")
+            raise ValueError(f"{start} has the unknown tag {min(tags - KNOWN_TAGS)}.")
+        if len(parts) > 1:
+            raise ValueError(f"{start} is tagged both {' and '.join(sorted(parts))}.")
+        is_draft = "remove-cell" in tags if "exercise" in tags else is_draft
+        if is_draft and parts:
+            cell.metadata.tags = ["remove-cell", "draft"]
+    return notebook

@@ -68,7 +68,7 @@ def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
 
 def python_blocks(markdown: str) -> list[str]:
     """The fenced Python in a Markdown cell."""
-    return re.findall(r"^```python\n(.*?)^```", markdown, flags=re.DOTALL | re.MULTILINE)
+    return re.findall(r"^```py(?:thon3?)?\n(.*?)^```", markdown, flags=re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from tools.course.grade import layout
 from tools.course.grade.layout import Placed
+from tools.course.grade.needs import DEFINITIONS, IMPORTS
 from tools.course.grade.results import Mark, Result
-from tools.course.grade.submissions import Cell
 from tools.course.handouts import Handout, Task, listed
 
 
@@ -19,15 +19,7 @@ def about(placed: Sequence[Placed], handout: Handout, result: Result) -> Iterato
             yield f"{task.label} is missing: {what}."
         elif mark.score == 0 and mark.verdict != "not attempted":
             yield from _about_a_lost_mark(placed, handout, task, mark, result.errors)
-    # A cell that is added at the end of the notebook seems to belong to the last exercise.
-    last = [p.work for p in placed if p.label == handout.tasks[-1].label and not (p.role or p.code)]
-    if misplaced := [
-        task
-        for task in handout.homework
-        if result.marks[task.label].verdict in ("no answer", "not attempted")
-        if any(_may_answer(p, task, result.elsewhere + last) for p in placed if p.is_written)
-    ]:
-        yield f"There is no answer under {listed(misplaced)}, but there is writing elsewhere."
+    yield from _about_misplaced_answers(placed, handout, result)
     questions = {task.cells["exercise"].source.partition("\n")[0] for task in handout.tasks}
     for heading in filter(None, (layout.HEADING.match(p.cell.source) for p in placed)):
         if heading[0].strip() not in questions:
@@ -39,13 +31,48 @@ def about(placed: Sequence[Placed], handout: Handout, result: Result) -> Iterato
         yield "No code exercise earned a mark."
 
 
-def _may_answer(p: Placed, task: Task, stray: Sequence[Cell]) -> bool:
-    """Whether this writing could be the answer to `task`, put in the wrong place."""
-    if re.search(rf"(?im)(^\W*|ex\w*\W*|answer to ){re.escape(task.label)}(?!\.?\d)", p.own):
+def _about_misplaced_answers(
+    placed: Sequence[Placed], handout: Handout, result: Result
+) -> Iterator[str]:
+    written = [p for p in placed if p.is_written]
+    verdicts = [mark.verdict for mark in result.marks.values()]
+    # A lone answer may hold all the others, and a cell that is added at the very end seems to
+    # belong to the last exercise.
+    lone = verdicts.count("to mark") == 1 and verdicts.count("no answer") > 1
+    at_the_end = [p for p in written if not p.role and p.label == handout.tasks[-1].label]
+    stray = lone or any(
+        _is_a_remark(p, handout)
+        if p.cell.is_code
+        else p.work in result.elsewhere or p in at_the_end
+        for p in written
+    )
+
+    def may_be_elsewhere(task: Task) -> bool:
+        others, verdict = (
+            [p for p in written if p.label != task.label],
+            result.marks[task.label].verdict,
+        )
+        if task.is_code:
+            return verdict == "not attempted" and any(
+                layout.asked_for(task) in p.own or (not p.label and not p.role and "def " in p.own)
+                for p in others
+            )
+        headed = rf"(?m)^\W*(?:[^\W\d]+\W*)?{re.escape(task.label)}(?!\.?\d)"
+        named = any(re.search(headed, p.own) or p.under == task.label for p in others)
+        return named or (verdict == "no answer" and stray)
+
+    if misplaced := list(filter(may_be_elsewhere, handout.homework)):
+        yield f"The answer to {listed(misplaced)} may be in the wrong place: see their other work."
+
+
+def _is_a_remark(p: Placed, handout: Handout) -> bool:
+    """Whether a code cell holds a new sentence in a comment, or a calculation of its own."""
+    comments = set(re.findall("#(.*)", p.own)) - set(re.findall("#(.*)", p.original))
+    if any(len(comment.split()) > 3 for comment in comments):
         return True
-    if task.is_code:
-        return layout.asked_for(task) in p.own or (p.work in stray and "def " in p.own)
-    return p.work in stray and not (p.cell.is_code and p.role)  # not the handout's own code
+    sets_up = all(s.kind in (*IMPORTS, *DEFINITIONS) or "get_ipython" in s.source for s in p.code)
+    tries_out = any(layout.asked_for(task) in p.own for task in handout.tasks if task.is_code)
+    return not (p.role or sets_up or tries_out)
 
 
 def _about_a_lost_mark(
@@ -55,14 +82,15 @@ def _about_a_lost_mark(
     defined = layout.definitions(placed, task, handout.tasks)
     if mark.verdict in ("did not run", "not finished"):
         yield f"{task.label} {mark.verdict}. {mark.detail}"
-    elif errors or "NameError" in mark.detail:
-        yield f"{task.label} failed, perhaps because of this: {[*errors, mark.detail][0]}"
-    if defined[-1] > layout.check_position(placed, task, defined):
-        yield f"{task.label} is defined again below its check, too late to count."
-    elif len({s for i in defined for s in placed[i].code if layout.defines(s, name)}) > 1:
+    elif errors:
+        yield f"{task.label} failed, and other code raised an error. {errors[0]}"
+    elif "NameError" in mark.detail:
+        yield f"{task.label} uses a name that is not defined."
+    if len({s for i in defined for s in placed[i].code if layout.defines(s, name)}) > 1:
         yield f"{task.label} is defined in more than one way, and the last one fails."
-    if mark.verdict == "wrong" and any(f"{name}: correct" in p.cell.printed for p in placed):
-        yield f"{task.label} fails now, though its check in the notebook says correct."
+    passed = [p.cell.printed for p in placed if p.label == task.label or name in p.cell.printed]
+    if mark.verdict == "wrong" and any(": correct" in printed for printed in passed):
+        yield f"{task.label} fails now, though a check of it in the notebook says correct."
 
 
 def flag_lookalikes(results: Sequence[Result]) -> None:
@@ -77,7 +105,7 @@ def flag_lookalikes(results: Sequence[Result]) -> None:
 
 def flag_other_homework(results: Sequence[Result], handout: Handout) -> None:
     """Note notebooks that told their student to do other exercises than were marked."""
-    for submission in (result.submission for result in results):
+    for submission in (result.submission for result in results if result.marks):
         told = re.search(
             r"(?m)^\*\*Homework\.\*\* .*", "\n".join(c.source for c in submission.cells)
         )

@@ -17,6 +17,7 @@ MOST = 2000  # files in a student's zip
 DEEPEST = 3  # zips within each other
 LITTER = re.compile(
     r"\.ipynb_checkpoints|\.git|\.venv|__pycache__|__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini"
+    r"|\.vscode|\.idea|lossbook-.*\.whl"
 )
 # Windows does not say how the names in its zips are encoded. The first of these that fits is taken.
 ENCODINGS = {

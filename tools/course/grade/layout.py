@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 from tools.course.grade import released
 from tools.course.grade.needs import DEFINITIONS, Statement, statements
+from tools.course.grade.pictures import attachments
 from tools.course.grade.submissions import Cell
 from tools.course.handouts import Handout, Task
 
-HEADING = re.compile(r"#### Exercise (\d+\.(\d+)): (.+)")
+HEADING = re.compile(r"#### Exercise (\d+\.(\d+)): (.+)(?=\s+\*[\w ]+ · )")
 # The paragraphs of the first cell that depend on when, where and for whom the handout was made.
 VARYING = re.compile(r"\.whl|pip install|Paste this line|\(exercises: |^\*\*Homework")
 
@@ -19,6 +21,7 @@ class Placed:
     cell: Cell
     role: str  # exercise, starter, check, answer, title, name or book; empty for an added cell
     label: str  # the exercise that it is part of or follows, if any
+    under: str  # the exercise whose question came last
     original: str  # its source in today's handout
     own: str  # what the student wrote in it
     code: tuple[Statement, ...]  # what there is to run in it, which an untouched starter is not
@@ -46,10 +49,12 @@ def place(cells: Sequence[Cell], handout: Handout) -> list[Placed]:
         if key in roles and roles[key][0] not in ("starter", "check")
     }
     starters = {s for task in handout.tasks if task.is_code for s in _unwritten(task)}
-    written = {task.label for task in handout.tasks if not task.is_code}
+    questions = {t.label: texts[t.cells["exercise"].id] for t in handout.tasks if not t.is_code}
+    given = {picture for cell in handout.notebook.cells for picture in attachments(cell)}
     order = {key: index for index, key in enumerate(sources)}
-    placed, label, reached = [], "", 0
-    for cell in _renumbered(cells, handout):
+    placed, label, under, reached = [], "", "", 0
+    for whole in _renumbered([piece for cell in cells for piece in _unmerged(cell)], handout):
+        cell = replace(whole, pictures=tuple(p for p in whole.pictures if p not in given))
         source, text = cell.source.strip(), _fingerprints(cell.source)
         by_opening = [key for opening, key in openings.items() if source.startswith(opening)]
         by_id = [key for key in cell.ids if key in sources]
@@ -59,7 +64,9 @@ def place(cells: Sequence[Cell], handout: Handout) -> list[Placed]:
         role, original = "", sources.get(key, "")
         if key:
             (role, label), reached = roles.get(key, ("book", "")), order[key]
-        if role in ("answer", "name") or (not role and label in written and source[:1] != "#"):
+        under = label if role in ("exercise", "book") else under
+        answering = label in questions and source[:1] != "#" and {*text} - {*questions[label]}
+        if role in ("answer", "name") or (not role and answering):
             own = source.replace(original, "", 1).strip()  # an answer may well quote the book
         else:
             own = _unknown(source, known, role)
@@ -67,8 +74,23 @@ def place(cells: Sequence[Cell], handout: Handout) -> list[Placed]:
         if role == "book" and any(s.kind is SyntaxError for s in code):
             code += statements(original)  # later answers may need what it would have set up
         code = tuple(s for s in code if not s.bare and s not in starters)
-        placed.append(Placed(cell, role, label, original, own, code))
+        placed.append(Placed(cell, role, label, under, original, own, code))
     return placed
+
+
+def _unmerged(cell: Cell) -> list[Cell]:
+    """A text cell, cut wherever a question or an answer begins."""
+    opening = r"(?m)^(?=#### Exercise \d+\.\d+: |\*\*Your answer to \d+\.\d+:)"
+    first, *rest = (
+        filter(str.strip, re.split(opening, cell.source)) if cell.source.strip() else [""]
+    )
+    if cell.is_code or not rest:
+        return [cell]
+    pieces = [replace(cell, source=first), *(Cell(False, text) for text in rest)]
+    return [
+        replace(piece, pictures=tuple(p for p in cell.pictures if p.name in unquote(piece.source)))
+        for piece in pieces
+    ]
 
 
 def _fingerprints(source: str) -> list[str]:
@@ -146,11 +168,6 @@ def defines(statement: Statement, name: str) -> bool:
 
 
 def check_position(placed: Sequence[Placed], task: Task, defined: list[int]) -> int:
-    """The cell after which to check: where Run All would, or else below the last definition."""
-    for index in range(len(placed) - 1, defined[0] - 1, -1):
-        if (placed[index].role, placed[index].label) == ("check", task.label):
-            return index
-    index = defined[-1]
-    while index + 1 < len(placed) and not placed[index + 1].role:
-        index += 1
-    return index
+    """The cell after which to check: where Run All would, or else the notebook's last."""
+    checks = [i for i, p in enumerate(placed) if (p.role, p.label) == ("check", task.label)]
+    return checks[-1] if checks and checks[-1] >= defined[0] else len(placed) - 1

@@ -34,10 +34,10 @@ def choose(files: list[Submission], handout: Handout) -> list[Submission]:
 
 def _not_this_handout(cells: Sequence[Cell], handout: Handout) -> str:
     placed = layout.place(cells, handout)
-    if any(
-        p.role == "exercise" and p.cell.source.startswith(f"#### Exercise {p.label}")
-        for p in placed
-    ):
+    questions = [
+        p for p in placed if p.role == "exercise" and not handout.lecture.is_extra(p.label)
+    ]
+    if any(p.cell.source.startswith(f"#### Exercise {p.label}") for p in questions):
         return ""
     for cell in cells:
         title = re.match(r"# Lecture (\d+):", cell.source)
@@ -73,23 +73,43 @@ def _mark(submission: Submission, handout: Handout, runner: Runner) -> Result:
         for p in placed
         if p.is_written and p.work not in shown and not (p.role == "name" and just_a_name)
     ]
-    if attempted := [task for task in handout.homework if not result.marks[task.label].verdict]:
-        _record(result, runner.run(program.steps(placed, handout, attempted)))
+    position = {
+        task.label: layout.check_position(
+            placed, task, layout.definitions(placed, task, handout.tasks)
+        )
+        for task in handout.homework
+        if not result.marks[task.label].verdict
+    }
+
+    def run(position: dict[str, int], hidden: bool = False) -> dict[Step, Outcome]:
+        return (
+            runner.run(program.steps(placed, handout, position, hidden=hidden)) if position else {}
+        )
+
+    _record(result, run(position))
+    # A mistake may have been mended below its check, so a failure gets a second try at the end.
+    end = max((i for i, p in enumerate(placed) if p.own and p.code), default=0)
+    again = {
+        label: end for label, i in position.items() if i < end and not result.marks[label].score
+    }
+    for step, outcome in run(again).items():
+        if step.is_check and not outcome.error:
+            position[step.label] = end
+            result.marks[step.label] = Mark("correct", 1, work=result.marks[step.label].work)
     # Hidden checks get a later worker and folder, of which only the scores are kept. So neither
     # a message nor anything that the student's code remembers can carry their inputs out.
-    if further := [
-        task
-        for task in attempted
+    further = {
+        task.label: position[task.label]
+        for task in handout.homework
         if "hidden-check" in task.exercise.cells and result.marks[task.label].score
-    ]:
-        outcomes = runner.run(program.steps(placed, handout, further, hidden=True))
-        for step, outcome in outcomes.items():
-            if step.is_check and outcome.error:
-                lost = result.marks[step.label]
-                lost.score, lost.verdict = 0, "failed a hidden check"
-                lost.detail = "It passes the check in the handout, but not the further ones."
-                if outcome.fatal:
-                    submission.notes.append(f"The hidden check of {step.label}: {outcome.error}")
+    }
+    for step, outcome in run(further, hidden=True).items():
+        if step.is_check and outcome.error:
+            lost = result.marks[step.label]
+            lost.score, lost.verdict = 0, "failed a hidden check"
+            lost.detail = "It passes the check in the handout, but not the further ones."
+            if outcome.fatal:
+                submission.notes.append(f"The hidden check of {step.label}: {outcome.error}")
     submission.notes += doubts.about(placed, handout, result)
     return result
 

@@ -4,7 +4,7 @@ It runs one statement at a time, so that a line that only works in Colab costs n
 """
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tools.course.grade import layout, released
 from tools.course.grade.layout import Placed
@@ -14,11 +14,11 @@ from tools.course.handouts import Handout, Task
 
 
 def steps(
-    placed: Sequence[Placed], handout: Handout, tasks: Sequence[Task], *, hidden: bool = False
+    placed: Sequence[Placed], handout: Handout, position: dict[str, int], *, hidden: bool = False
 ) -> list[Step]:
-    """The steps that check these `tasks`, for each of which the student has defined something."""
+    """The steps that check each exercise in `position`, after the cell that it gives."""
+    tasks = [task for task in handout.tasks if task.label in position]
     defined = {task.label: layout.definitions(placed, task, handout.tasks) for task in tasks}
-    position = {t.label: layout.check_position(placed, t, defined[t.label]) for t in tasks}
     program: list[tuple[Step, Statement, bool]] = []
 
     def require(step: Step) -> None:
@@ -29,10 +29,11 @@ def steps(
         for task in tasks:
             if index == defined[task.label][0]:  # so that no earlier namesake stands in for it
                 require(Step("run", f"globals().pop({layout.asked_for(task)!r}, None)"))
-        for statement in _lasting(p.code, p.role):
+        for statement in p.code:
             own = bool(p.own) and statement not in statements(p.original)
-            step = Step("run", statement.source, label=p.label, written=own)
-            program.append((step, statement, own))
+            if _lasts(statement, p.role) or (own and statement.kind is not ast.With):
+                step = Step("run", statement.source, label=p.label, written=own)
+                program.append((step, statement, own))
         for task in tasks:
             if index == position[task.label]:
                 code = released.check(task, [p.cell for p in placed])
@@ -43,11 +44,9 @@ def steps(
     return [step for (step, _, _), kept in zip(program, keep, strict=True) if kept]
 
 
-def _lasting(code: Sequence[Statement], role: str) -> Iterator[Statement]:
-    """What a cell leaves for later ones. Of a check, that is only what it sets up."""
-    for statement in code:
-        if role != "check" or statement.kind in (ast.Assign, SyntaxError, *DEFINITIONS, *IMPORTS):
-            yield statement
+def _lasts(statement: Statement, role: str) -> bool:
+    """Whether later cells may depend on it. Of a check, they use only what it sets up."""
+    return role != "check" or statement.kind in (ast.Assign, *DEFINITIONS, *IMPORTS)
 
 
 def _check(handout: Handout, task: Task, code: str) -> tuple[Step, Step]:
@@ -58,7 +57,7 @@ def _check(handout: Handout, task: Task, code: str) -> tuple[Step, Step]:
     for earlier in handout.notebook.cells[: handout.notebook.cells.index(task.cells["check"])]:
         if earlier.cell_type == "code":
             role = roles.get(earlier.id, "book")
-            for statement in _lasting(statements(earlier.source), role):
+            for statement in (s for s in statements(earlier.source) if _lasts(s, role)):
                 before.append(statement)
                 if role == "starter" and "NotImplementedError" in statement.source:
                     students |= statement.binds

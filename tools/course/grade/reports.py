@@ -24,6 +24,7 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.filters["without_data"] = lambda text: re.sub(r"(?<=;base64,)[\w+/=]+", "…", text)
 
 
 @dataclass

@@ -12,6 +12,8 @@ from typing import Any
 from tools.course.grade import exports, files, pictures
 from tools.course.grade.pictures import Picture
 
+COLAB_BADGE = re.compile(r'<a href="[^"]*"[^<>]*><img src="[^"]*/colab-badge\.svg"[^<>]*></a>\s*')
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -108,7 +110,8 @@ def _read(file: files.File) -> _Found:
         found.submission.refusal = file.refusal or "The file is empty."
         return found
     try:
-        found.submission.cells = [_cell(cell) for cell in json.loads(file.content)["cells"]]
+        cells = map(_cell, json.loads(file.content)["cells"])
+        found.submission.cells = [cell for cell in cells if not COLAB_BADGE.fullmatch(cell.source)]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         found.submission.refusal = "It is not a notebook."
         if exports.is_receipt(file.path.name):
@@ -147,6 +150,8 @@ def _output(output: Any) -> tuple[str, str]:
             return "", "\n".join(tags)
         if kind in ("text/latex", "text/markdown"):
             return "", _text(data[kind])
+    if "text/html" in data and " object>" in _text(data.get("text/plain", " object>")):
+        return "", _text(data["text/html"])  # its plain text says nothing
     plain = _text(data.get("text/plain", ""))
     return _text(output.get("text", "")) + (plain and f"{plain}\n"), ""
 
