@@ -9,9 +9,13 @@ says("mistakes cost # and #.", each[labels * scores < 0])
 says("The total is #, so the mean loss $L$ is #.", each.sum(), lb.hinge(labels, scores))
 says("now pays # for every email", lb.hinge(labels, 0))
 
+# %% trial = np.array
+says("one wanted email the scores #, # and #,", trial)
+
 # %% pair, pair_labels =
 says("wanted email at $x = #$ and spam at $x = #$", pair)
 says("A boundary at # sorts both", 4.9)
+says("A boundary at # almost touches", 4.9)
 needed = [1 / np.min(pair_labels * (pair - boundary)) for boundary in (4.9, pair.mean())]
 says("that it needs: # against #.", needed)
 says("At $w = #$ the reckless", needed[0])
@@ -23,6 +27,7 @@ says("4 = #$, which is # for each unit", w @ w, w @ w / np.linalg.norm(w))
 
 # %% def band
 says("Here are # simulated emails", len(y))
+says("An SVM on # simulated emails", len(y))
 says("scattered around (#, #)", centres[-1])
 hard, soft = (lb.fit(lb.hinge, X, y, l2=l2) for l2 in (0.01, 2))
 widths = [2 / np.linalg.norm(model.coefficients) for model in (hard, soft)]
@@ -38,6 +43,7 @@ assert np.isclose(svm.intercept, again.intercept, atol=1e-4)
 
 # %% spam_counts =
 says("of which #, # and # were spam", spam_counts)
+says("# senders send # emails each", len(senders), len(emails) / len(senders))
 assert np.allclose(model.predict(senders), [-1, 1, 1], atol=1e-4)
 says("turn # into both #% and #%", model.predict(senders)[1], spam_counts[1:])
 
