@@ -27,6 +27,7 @@ says("hinge loss of # means that at most #%", 0.05, 100 * 0.05 / lb.hinge(1, 0))
 # %% log_odds = np.log
 says("a probability of # is odds of # to 1", eta, np.exp(log_odds))
 says(r"all four at $\eta = #$", eta)
+says(r"Take $\eta = #$", eta)
 assert np.allclose(derived, [best_score(loss, eta) for loss in losses], atol=1e-3)
 assert np.isclose(1 - lb.sigmoid(0.7), lb.sigmoid(-0.7))
 assert np.isclose(lb.logistic(1, 0.7), -np.log(lb.sigmoid(0.7)))
@@ -40,6 +41,8 @@ beyond = np.arange(np.linalg.norm(spam_centre), 9, 1e-4)
 least = 100 * 1e-4 * np.exp(-(beyond**2) / 2).sum() / np.sqrt(2 * np.pi)
 says("which gets #% of them wrong", least)
 says("may dip below #%", least)
+says("boundary gets #% of them wrong", least)
+says("a boundary through # emails", len(truth))
 says("We train on # of them", len(truth))
 says("measured on # new emails", len(unseen))
 
@@ -48,6 +51,8 @@ none, few, many, one_class, far = (errors.mean(axis=0) for errors in runs.values
 wins = [np.sum(errors[:, 0] < errors[:, 2]) for errors in runs.values()]
 repeats = len(runs[flips[0]])
 says("on # fresh sets", repeats)
+says("We repeat on # sets of 200 emails", repeats)
+assert np.argmax([np.ptp(row) for row in (none, few, many, one_class, far)]) == 4
 says("With # of the 200 labels wrong", flips[1][0])
 assert np.all(few - none < 1)
 says("Even with # wrong", flips[2][0])
