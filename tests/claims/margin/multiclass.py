@@ -1,6 +1,8 @@
 # %% smooth = np.log
 says("# for cat, # for dog and # for fox", scores)
 says("| Score | # | # | # |", scores)
+says("are # for the true cat, # for dog and # for fox", scores)
+says("scores #. The dog is close behind with #, and the fox is ahead with #.", scores)
 says("| Margin | | # | # |", margins)
 says("| Shortfall | | # | # |", shortfalls)
 says("add them, which gives #,", summed)
@@ -29,6 +31,7 @@ assert np.allclose(np.sum([summing, largest, smooth], axis=2), 0)
 
 # %% softmax of the last
 says("say #% cats, #% dogs and #% foxes", 100 * eta)
+says("#% are cats, #% dogs and #% foxes", 100 * eta)
 says("a grid from # to # for", steps[[0, -1]])
 assert best_scores("Weston–Watkins", eta).tolist() == [1, 1, 0]
 assert not best_scores("Crammer–Singer", eta).any()
@@ -52,6 +55,8 @@ says("measurements of # birds", len(X))
 says("Williams and Fraser, 2014")
 says("fit it to # birds, count its mistakes on the other #,", len(train), len(test))
 says("with # different shuffles", len(wrong))
+says("fitted to # birds, and tested on the other #.", len(train), len(test))
+says("mistakes over # shuffles", len(wrong))
 counts = np.zeros((len(losses), len(wrong)))
 shuffler = np.random.default_rng(0)
 for column in range(len(wrong)):
