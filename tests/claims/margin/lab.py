@@ -1,5 +1,9 @@
 # %% standard deviation of {name}
 says("holds # real biopsies, each with # measurements", X.shape)
+says("The data: # biopsies", len(X))
+says("holds # real biopsies. Each row", len(X))
+says("are # measurements of the cell nuclei", X.shape[1])
+says("two of the # features", X.shape[1])
 for quote in ("in # dimensions", "and we have #.", "With # it has", "all # features"):
     says(quote, X.shape[1])
 says("would be wrong #% of the time", 100 * np.mean(y > 0))
@@ -25,6 +29,8 @@ says("wins by # biopsy", (hinge - logistic) / 100 * len(test))
 
 # %% report(clean)
 says("on # different splits", len(clean))
+says("Test error on # splits", len(clean))
+says("on the same # splits", len(clean))
 for mean in clean.mean(axis=0):
     says("get about #%", mean)
 says("anything from #% to #%", clean.min(), clean.max())
@@ -37,6 +43,7 @@ says("it lost # of the # splits", np.sum(clean[:, 0] < clean[:, 1]), len(clean))
 assert max(errors.max() for errors in outcomes.values()) < 15  # all within the figure
 known = len(training) + len(validation)
 says("Of the # rows used", known)
+says("We flip # training and validation labels", flips)
 says("the labels of #, about #%", flips, 100 * flips / known)
 for seed in range(len(clean)):
     rows = np.concatenate(split(y, np.random.default_rng(seed))[:2])
