@@ -18,9 +18,12 @@ says("there are # empty boxes for each", empty.sum() / people.sum())
 weights = (1 - p_t[ends]) ** gamma
 says("# for an empty box and # for a person", 1 - p_t[ends])
 says("the gap, to # against #", weights)
+says("the empty boxes cost # and the people #.", totals)
+says(r"With $\gamma = #$, their weights are # and #.", gamma, weights)
 says("total of # is multiplied by # and becomes #", totals[0], weights[0], focused[0])
 says("people's # is multiplied by # and becomes #", totals[1], weights[1], focused[1])
 says("Dollár (2017)")
+says("Lin et al. (2017)")
 says("the # people outweigh the # empty boxes", people.sum(), empty.sum())
 assert np.allclose(lb.Focal(bce, 0)(y, y_hat, reduction="none"), plain)
 powers = (0.75, 1)
@@ -69,6 +72,7 @@ says("Where it says #%, the truth may be #%", 100 * best[rare], 100 * rare)
 # %% the wrong labels give
 says("a probability of # on each of # examples", lb.sigmoid(logit), len(labels))
 says("but # of them were labelled wrongly", np.sum(labels == 0))
+says("but # of them have a wrong label", np.sum(labels == 0))
 assert np.mean(labels == 0) == 1 / 100
 assert share > 0.95
 
