@@ -2,6 +2,7 @@
 honest, other = rain.mean(), 0.3
 says('says "#% chance of rain"', 100 * honest)
 says('another says "#%"', 100 * other)
+says("We score the forecasts # and #", honest, other)
 says("Take # days, # of them wet", len(rain), rain.sum())
 plain = cross_entropy([1, 0], honest, reduction="none")
 says(r"costs $-\log # = #$ on the wet day", honest, plain[0])
@@ -16,6 +17,8 @@ assert focal(rain, other) < focal(rain, honest) / 2
 c = 9
 says("the best forecast is #", np.average(rain, weights=np.where(rain, c, 1)))
 says("no weights and acting at #", 1 / (1 + c))
+says("a weight of $c = #$ with a threshold of 0.5", c)
+says("no weight with a threshold of #,", 1 / (1 + c))
 plain, weighted = (lb.fit(with_logits, x, y, weights=np.where(y, w, 1)) for w in (1, c))
 assert abs(weighted.intercept - plain.intercept - np.log(c)) < 0.05
 assert abs(weighted.coefficients[0] - plain.coefficients[0]) < 0.05
@@ -57,6 +60,7 @@ for name in ("class weights", "focal"):
 
 # %% platt = lb.fit
 says("among # columns of noise", test_X.shape[1] - 1)
+says("one real feature and # of noise", test_X.shape[1] - 1)
 assert said > seen
 assert 0 < platt.coefficients[0] < 0.5
 assert with_logits(test_y, mended) < with_logits(test_y, z)
