@@ -1,6 +1,8 @@
 # %% accuracy of always saying no
 says("Only # in every two hundred", 200 * y.mean())
 says("is #% accurate", 100 * np.mean(y == 0))
+says("Each of the # rows", len(y))
+says("There are only # cases", y.sum())
 assert not y[(data["hlthg"] == 1) | (data["hlthf"] == 1)].any()
 
 # %% split by row:
@@ -8,6 +10,9 @@ says("# of its columns never change", len(steady))
 assert shared > 0.9
 says("comes from # groups", len(set(groups[y == 1])))
 says('less than "# rows"', len(y))
+says("The # features describe", X.shape[1])
+says("agree in # unchanging features", len(steady))
+says("come from only # groups", len(set(groups[y == 1])))
 
 # %% finds {found:2}
 says("holds out #% of the groups", 100 * len(set(groups[test])) / len(set(groups)))
@@ -20,6 +25,8 @@ assert recalls["cross-entropy"] == 0
 assert recalls["class weights"] > 0.5
 assert abs(recalls["moved threshold"] - recalls["class weights"]) < 0.02
 says("share of the rare class, #.", y.mean())
+says("the share of cases, #.", y.mean())
+says("| moved threshold | cross-entropy | # |", y.mean())
 
 # %% repaired = defaultdict
 table = {name: measures(runs) for name, runs in results.items()}
@@ -38,11 +45,12 @@ for name in eager:
 assert 7.5 < plain[2].mean() / y.mean() < 8
 says("nearly # times that", plain[2].mean() / y.mean())
 says(
-    "cross-entropy from # to # and to #,",
+    "cross-entropy from # to # and to #",
     [means[name][3] for name in ("cross-entropy", "class weights", "focal")],
 )
 says('everyone "#%" would have scored #.', 100 * y.mean(), lb.binary_cross_entropy(y, 0.015))
 says("back to within 0.001")
+says("methods, on # splits", len(results["focal"]))
 assert all(abs(np.mean(scores) - plain[3].mean()) < 0.001 for scores in repaired.values())
 
 # %% mine = compare
