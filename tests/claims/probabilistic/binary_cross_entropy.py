@@ -35,6 +35,7 @@ entropy, squared = (slope(lb.sigmoid(start)) for slope in rivals.values())
 says("At $z = #$ the slope of cross-entropy is # times", start, round(entropy / squared, -1))
 fast, slow = (steps_to_cross(slope, False) for slope in rivals.values())
 says("takes # times as long", slow / fast)
+says("starts at the logit #,", steps_to_cross.__defaults__)
 for start in (-2.0, -4.0, -6.0, -8.0):
     entropy, squared = (steps_to_cross(slope, True, start) for slope in rivals.values())
     assert squared < entropy if start == -6 else squared <= entropy
