@@ -13,6 +13,8 @@ says("natural log gives # and #", nats)
 # %% powers = np.exp(z)
 says("say # for cat, # for dog and # for fox", z)
 says("Take the logits (#, #, #) again", z)
+says("cat, dog and fox are #, # and #.", z)
+says("We divide the logits (#, #, #)", z)
 shift = 100
 says("Adding # to all three", shift)
 assert np.allclose(lb.softmax(z + shift), lb.softmax(z))
@@ -25,6 +27,7 @@ says("in bits prints #", lb.categorical_cross_entropy(classes, y_hat) / np.log(2
 
 # %% visitors = np.array
 says("with # cats, # dogs and a fox", np.bincount(visitors)[:2])
+says("# are cats, # are dogs and # is a fox", np.bincount(visitors))
 assert np.allclose(lb.softmax(logits), np.bincount(visitors) / len(visitors), atol=1e-4)
 
 # %% def smoothing
