@@ -39,6 +39,7 @@ assert all((lead[d] > 0) == (d > tie) for d in lead if d != tie)
 
 # %% teacher = np.array
 says("the logits (#, #, #)", teacher)
+says("teacher's logits are (#, #, #)", teacher)
 hard = lb.categorical_cross_entropy_with_logits
 assert np.isclose(hard(0, teacher), hard(0, student))
 cool, warm = (lb.kl_divergence(lb.softmax(teacher / T), lb.softmax(student / T)) for T in (1, 4))
