@@ -1,6 +1,8 @@
 # %% log_likelihood = -loss
 says("In 1996")
 says("We have # of their answers", len(survey))
+says("Studies of 1996. Each of its # rows", len(survey))
+says("data set: # voters", len(survey))
 says("a scale of # classes", len(np.unique(survey.y)))
 assert abs(log_likelihood - -1461.922747312) < 1e-6
 mean = -log_likelihood / len(survey)
@@ -15,6 +17,7 @@ assert floor > 0.95 * loss(survey.y, leaning.predict(survey["selfLR"]))
 
 # %% def paired
 says("here # times", len(splits))
+says("this **split** # times", len(splits))
 assert all(len(train) == 3 * len(test) for train, test in splits)
 assert (np.subtract(scores["leaning"], scores["baseline"]) * [-1, 1] > 0).all()
 wins = [list(np.sum(gain > 0, axis=0)) for gain in gains.values()]
@@ -33,6 +36,9 @@ says("Alpaydin and Kaynak, 1998")
 says("only # of them. With # inputs", len(train), pixels.shape[1])
 says("here of # images, and test on the remaining #", len(validation), len(test))
 says("all this # times", len(runs))
+says("Each of # rows is an image", len(digits))
+says("on only # images. We keep # for", len(train), len(validation))
+says("on the other #. We make # such splits", len(test), len(runs))
 [best] = set(on_test[:, :, 0].argmin(axis=1))
 says("In all # splits the test loss is least", len(runs))
 says("a penalty of $10^{#}$. From there to $10^{#}$", np.log10([penalties[best], penalties[-1]]))
