@@ -3,6 +3,9 @@ best = {name: grid[curve.argmin()] for name, curve in curves.items()}
 assert np.allclose(list(best.values()), [1, 2, 1.6, 2.9, 7])
 assert (np.median(visits), np.quantile(visits, 0.9)) == (best["absolute"], 7)
 says("wants the median, #,", np.median(visits))
+says("Experiment has # rows", len(visits))
+says("#% of the rows have no visit", 100 * np.mean(visits == 0))
+says("very many, up to #.", visits.max())
 says("#% of the rows are at 1 or below", 100 * np.mean(visits <= 1))
 says("wants the mean, #.", visits.mean())
 says("settles in between, at #,", best["log-cosh"])
@@ -13,6 +16,7 @@ says("10 against 20 is as bad as 100 against 200")
 
 # %% read as a probability:
 says("will make # visits or more", many)
+says("with # visits or more", many)
 says("stand in for all #.", len(visits))
 logit = np.log(eta / (1 - eta))
 says("Hinge says #,", best_score(lb.hinge, [-1, 1]))
@@ -37,6 +41,9 @@ for ratio in (3, 5, 8, 12, 16, 20, 25, 30):
 misses = np.array([abs(rows - [1, 0, 0.9]) for rows in results.values()])
 assert (misses.argmin(axis=0) == [0, 1, 2]).all()
 says("in all # splits", misses.shape[1])
+says("over # random splits", misses.shape[1])
+says(r"pinball has $\tau = #$", losses["pinball"].tau)
+says("**enough for** #% of members", 100 * losses["pinball"].tau)
 says("about #% short", 100 * (1 - results["absolute"][:, 0].mean()))
 assert abs(results["squared"][:, 0] - 1).mean() < 0.05
 says("Loss A came out at 0.9 and loss B at 2.4")
