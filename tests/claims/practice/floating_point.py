@@ -19,6 +19,8 @@ says(r"(1 + #) - 1 \;\to\; # - 1 = #", small, rounded, rounded - 1)
 # %% **machine epsilon**
 digits = [-np.log10(float(np.finfo(f"float{bits}").eps)) for bits in (16, 32, 64)]
 says("about #, # and # significant digits", digits)
+says("a **float** of 16, 32 or 64 bits")
+says("allows about #, # or # digits", digits)
 says(r"e^{-40} = # \times 10^{-18}", np.exp(-40) * 1e18)
 assert np.exp(-40) < np.finfo(float).eps / 2
 assert 1 + np.exp(-40) == 1
@@ -44,6 +46,7 @@ assert round(np.log10(float(np.finfo(np.float32).smallest_subnormal) / 2), 1) ==
 exact = lb.categorical_cross_entropy_with_logits(2, logits)
 says("the logits #, # and # with the last", logits)
 says("The loss should be #.", exact)
+says("so the loss should be #.", exact)
 good = [c for c in range(0, 301, 10) if round(in_float32(c)[1], 2) == exact]
 assert good == list(range(good[0], good[-1] + 1, 10))
 says("From # to # all is well", good[0], good[-1])
