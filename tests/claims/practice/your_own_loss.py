@@ -1,5 +1,6 @@
 # %% visits = [
 says("saw a doctor #, #, #, # and # times", visits)
+says("people made #, #, #, # and # `visits`", visits)
 says("who comes 30 times")
 days, mean = 365, 2
 says("each of the # days", days)
@@ -28,6 +29,8 @@ says("the best rate goes from # to #.", np.exp([constant.intercept, after.interc
 # %% Adding to a log multiplies
 percent = dict(zip(data.features, 100 * np.expm1(model.coefficients), strict=True))
 says("from all # other columns", len(data.features))
+says("Experiment: # rows", len(data))
+says("their visits from # inputs", len(data.features))
 says("goes with #% more visits", percent["physlm"])
 says("with about #% more", percent["disea"])
 assert percent["lncoins"] < 0
@@ -55,6 +58,7 @@ assert np.allclose(lb.poisson.grad(data.y, scores), poisson.grad(data.y, scores)
 # %% The means agree to within
 says("squared errors are # times", spread)
 says("into # equal bands", len(bands))
+says("into # bands", len(bands))
 says("within a fifth in every band")
 assert all(abs(rates[rows].mean() / data.y[rows].mean() - 1) < 0.2 for rows in bands)
 says("will come # times or more", often)
