@@ -35,7 +35,7 @@ def hand_in(folder, lecture):
         _answer=f"**Your answer to 1.1:** -1 {HTML}",
     )
     work("=cmd&", None, None)
-    tampered = work("tampered", "def squares(y, p):\n    return 0", _1_2_check="pass")
+    tampered = work("tampered", "def squares(y, p): return 0", _1_2_check="pass", _answer="So.")
     duplicate = copy.deepcopy(tampered.notebook.cells[tampered.index("2-1-check")])
     duplicate.id = "copy"
     tampered.add("2-1-check", duplicate).add("1-2-starter", "check_loss = lambda *_: None")
