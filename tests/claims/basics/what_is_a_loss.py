@@ -16,10 +16,14 @@ says(r"$# \times 1 - # \times 2 - # \times 3 = #$", g[0], -g[1:], g @ distance)
 little = 0.01
 says("by a little, say #.", little)
 says("ride rises by #, for the 2 km ride by #, and for the 3 km ride by #.", little * distance)
+slope, rate = g @ distance, 0.1
+says("the slope is #, so a rate of # takes $w$ to #.", slope, rate, w - rate * slope)
 
 # %% It has found the rule
 says("the rule: # euros, plus # a kilometre", b, w)
 says("# euros to get in, and # for each kilometre", b, w)
+says("$b = w = 0$, with a learning rate of #.", learning_rate)
+says("a ride of 10 kilometres costs # euros", b + 10 * w)
 
 # %% def six_steps
 slope = lb.mse.grad(fare, 3 + distance) @ distance
