@@ -13,12 +13,14 @@ says(r"two heads is $# \times # = #$", best, best, best**2)
 says("Our flips are # times as probable", likelihood(0.8) / likelihood(0.5))
 grid = np.linspace(0, 1, 1001)
 says("The best compromise is at #.", grid[likelihood(grid).argmax()])
+says("For our five flips, that is $p = #$", grid[likelihood(grid).argmax()])
 says("The likelihood # is not the probability", likelihood(best))
 
 # %% The **logarithm** rescues us
 says(r"means $# \times 10^{-22}$", likelihood(0.8) ** 20 * 1e22)
 assert np.prod(np.where(np.tile(flips, 400) == 1, 0.8, 0.2)) == 0
 says("by # flips the product is smaller", 400 * len(flips))
+says("the # flips whose likelihood was rounded to 0", 400 * len(flips))
 says(r"$e \approx #$", np.e)
 
 # %% An outcome that the model was sure of
