@@ -1,4 +1,4 @@
-# %% The late delivery costs
+# %% In the figure, move $\delta$
 huber, promise = lb.Huber(5), 32
 says("Five deliveries took #, #, #, # and # minutes", bad_day)
 says("promises their mean, #,", bad_day.mean())
@@ -27,6 +27,7 @@ says("Simulate # evenings of # deliveries", calm.shape)
 says("around # minutes with a standard deviation of #.", calm.mean(), calm.std())
 says("one delivery in #,", 1 / burst.mean())
 says("typically lands from #,", usual)
+says("Gaussian times around # minutes", calm.mean())
 
 
 def typical_misses(times):
@@ -40,6 +41,7 @@ mean, median, huber = typical_misses(calm)
 assert 1.2 < median / mean < 1.3  # about a quarter more
 assert 1.01 < huber / mean < 1.05  # a few per cent more
 mean, *others = typical_misses(tyres)
+assert others[1] < others[0]  # with burst tyres, Huber is the best of the three
 for other in others:
     says("the mean misses by about # times as much", mean / other)
 
