@@ -6,6 +6,8 @@ assert np.corrcoef(longley["year", "population", "gnp"].T).min() > 0.99
 
 # %% published_huber =
 says("There are only # days of records", len(plant))
+says("there are # rows", len(plant))
+says("There are # inputs: the air flow", plant.X.shape[1])
 assert np.allclose(parameters(absolute), published_absolute, rtol=0, atol=5e-7)
 assert np.allclose(parameters(huber), published_huber, rtol=0, atol=5e-7)
 assert abs(noise(huber, plant.X, plant.y) - 2.440536) < 5e-7
@@ -39,6 +41,8 @@ assert max(maes, key=lambda name: maes[name].std()) == "absolute"
 # %% def budgets
 says("In 1857 Ernst Engel studied how much # Belgian", len(engel))
 says("One row in # accounts", len(engel))
+says("data set: # household budgets", len(engel))
+says("Engel's study of 1857")
 median = lb.fit(lb.mae, engel.X, engel.y)
 assert np.allclose(parameters(median), published_median, rtol=0, atol=5e-6)
 everyone = np.argsort(engel["income"])
