@@ -47,7 +47,7 @@ class NotFinishedError(NotAttemptedError):
 
     def __str__(self) -> str:
         return (
-            f"{self.args[0]}: not finished. It still reaches the line `raise NotImplementedError`. "
+            f"{self.args[0]}: not finished. It still reaches `raise NotImplementedError`.\n"
             "Delete that line, and `return` your result."
         )
 
