@@ -29,7 +29,7 @@ says("also stops at #.", cats[largest[:, 2] == 0].min())
 assert np.all(smooth[-1] != 0)
 assert np.allclose(np.sum([summing, largest, smooth], axis=2), 0)
 
-# %% softmax of the last
+# %% softmax probabilities
 says("say #% cats, #% dogs and #% foxes", 100 * eta)
 says("#% are cats, #% dogs and #% foxes", 100 * eta)
 says("a grid from # to # for", steps[[0, -1]])
@@ -56,7 +56,7 @@ says("Williams and Fraser, 2014")
 says("fit it to # birds, count its mistakes on the other #,", len(train), len(test))
 says("with # different shuffles", len(wrong))
 says("fitted to # birds, and tested on the other #.", len(train), len(test))
-says("mistakes over # shuffles", len(wrong))
+says("mistakes over # random splits", len(wrong))
 counts = np.zeros((len(losses), len(wrong)))
 shuffler = np.random.default_rng(0)
 for column in range(len(wrong)):
