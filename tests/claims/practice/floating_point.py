@@ -46,7 +46,7 @@ assert round(np.log10(float(np.finfo(np.float32).smallest_subnormal) / 2), 1) ==
 exact = lb.categorical_cross_entropy_with_logits(2, logits)
 says("the logits #, # and # with the last", logits)
 says("The loss should be #.", exact)
-says("so the loss should be #.", exact)
+says("so the loss should be # − # = #.", logits[0], logits[-1], exact)
 good = [c for c in range(0, 301, 10) if round(in_float32(c)[1], 2) == exact]
 assert good == list(range(good[0], good[-1] + 1, 10))
 says("From # to # all is well", good[0], good[-1])
