@@ -62,7 +62,7 @@ says("into # bands", len(bands))
 says("within a fifth in every band")
 assert all(abs(rates[rows].mean() / data.y[rows].mean() - 1) < 0.2 for rows in bands)
 says("will come # times or more", often)
-says("out by a factor of about #.", round(np.sum(data.y >= often) / many, -1))
+says("wrong by a factor of about #.", round(np.sum(data.y >= often) / many, -1))
 
 # %% Exercise 1:
 came, said = np.array([1, 20]), np.array([3, 22])
