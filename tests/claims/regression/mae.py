@@ -4,12 +4,12 @@ says("five deliveries took #, #, #, # and # minutes", bad_day)
 says("promise the next customer #.", mean)
 says("| True time | # | # | # | # | # |", bad_day)
 for promise in (median, mean):
-    says(f"| {promise:g} is out by | # | # | # | # | # |", abs(promise - bad_day))
+    says(f"| {promise:g} is wrong by | # | # | # | # | # |", abs(promise - bad_day))
 totals = [lb.mae(bad_day, c, reduction="sum") for c in (median, mean)]
 says("The rows add up to # and # minutes", totals)
 says("which are means of # and #.", [lb.mae(bad_day, c) for c in (median, mean)])
 says("Going up to # saves # minutes", mean, lb.mae(bad_day[-1], median) - lb.mae(bad_day[-1], mean))
-says("the promise was out by # minutes", lb.mae(bad_day, median))
+says("the promise was wrong by # minutes", lb.mae(bad_day, median))
 
 # %% def curve
 far, close = 1.5, 0.1
