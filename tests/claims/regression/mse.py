@@ -17,7 +17,7 @@ rates = [
     lb.fit(lb.mse, distance, duration + delay * (distance == 7)).coefficients[0]
     for delay in (0, 30, 60)
 ]
-says("charges # minutes a kilometre. Half an hour's delay makes that #,", rates[:2])
+says("rises # minutes per kilometre. Half an hour's delay makes that #,", rates[:2])
 says("an hour's makes it #", rates[2])
 assert np.isclose(rates[1] - rates[0], rates[2] - rates[1])
 
