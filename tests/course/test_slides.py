@@ -177,7 +177,7 @@ def test_every_tagged_cell_is_a_slide_that_fits_with_its_maths_typeset(lecture, 
     assert tab.locator("section:not(.cover)").count() == sum(
         ("slide" in pages.tags(c)) + c.source.count("<!-- Whole slide:") for c in cells
     )
-    assert tab.locator("section:not(:has(aside.notes p))").count() == 0
+    assert tab.locator("section:not(:has(aside.notes :is(p, li)))").count() == 0
     assert tab.locator("mjx-container").count() > 0
     assert tab.locator(".math:not(:has(mjx-container)), [data-mjx-error], details").count() == 0
     assert tab.evaluate(OVERFLOWING) == []
