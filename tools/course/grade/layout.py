@@ -167,7 +167,8 @@ def defines(statement: Statement, name: str) -> bool:
     return name in statement.binds or bool(re.search(pattern, statement.source))
 
 
-def check_position(placed: Sequence[Placed], task: Task, defined: list[int]) -> int:
+def check_position(placed: Sequence[Placed], task: Task, tasks: Sequence[Task]) -> int:
     """The cell after which to check: where Run All would, or else the notebook's last."""
     checks = [i for i, p in enumerate(placed) if (p.role, p.label) == ("check", task.label)]
-    return checks[-1] if checks and checks[-1] >= defined[0] else len(placed) - 1
+    first = definitions(placed, task, tasks)[0]
+    return checks[-1] if checks and checks[-1] >= first else len(placed) - 1

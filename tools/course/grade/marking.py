@@ -73,19 +73,17 @@ def _mark(submission: Submission, handout: Handout, runner: Runner) -> Result:
         for p in placed
         if p.is_written and p.work not in shown and not (p.role == "name" and just_a_name)
     ]
-    position = {
-        task.label: layout.check_position(
-            placed, task, layout.definitions(placed, task, handout.tasks)
-        )
-        for task in handout.homework
-        if not result.marks[task.label].verdict
-    }
+    _run_checks(placed, handout, runner, result)
+    submission.notes += doubts.about(placed, handout, result)
+    return result
 
+
+def _run_checks(placed: Sequence[Placed], handout: Handout, runner: Runner, result: Result) -> None:
     def run(position: dict[str, int], hidden: bool = False) -> dict[Step, Outcome]:
-        return (
-            runner.run(program.steps(placed, handout, position, hidden=hidden)) if position else {}
-        )
+        return runner.run(program.steps(placed, handout, position, hidden=hidden))
 
+    attempted = [task for task in handout.homework if not result.marks[task.label].verdict]
+    position = {t.label: layout.check_position(placed, t, handout.tasks) for t in attempted}
     _record(result, run(position))
     # A mistake may have been mended below its check, so a failure gets a second try at the end.
     end = max((i for i, p in enumerate(placed) if p.own and p.code), default=0)
@@ -109,9 +107,7 @@ def _mark(submission: Submission, handout: Handout, runner: Runner) -> Result:
             lost.score, lost.verdict = 0, "failed a hidden check"
             lost.detail = "It passes the check in the handout, but not the further ones."
             if outcome.fatal:
-                submission.notes.append(f"The hidden check of {step.label}: {outcome.error}")
-    submission.notes += doubts.about(placed, handout, result)
-    return result
+                result.submission.notes.append(f"The hidden check of {step.label}: {outcome.error}")
 
 
 def _before_running(placed: Sequence[Placed], handout: Handout, task: Task) -> Mark:
@@ -121,10 +117,8 @@ def _before_running(placed: Sequence[Placed], handout: Handout, task: Task) -> M
     if not task.is_code:
         return Mark("to mark" if work else "no answer" if here else "missing", work=work)
     if defined := layout.definitions(placed, task, handout.tasks):
-        beside = [p for p in here if p.is_written and p.code]
-        return Mark(
-            "", 0, work=[p.work for i, p in enumerate(placed) if i in defined or p in beside]
-        )
+        cells = [placed[i] for i in defined] + [p for p in here if p.is_written and p.code]
+        return Mark("", 0, work=[p.work for p in placed if p in cells])
     if any(p.role == "starter" for p in here) and not work:
         return Mark("not attempted", 0)
     return Mark("missing", 0, f"No code cell of yours defines {layout.asked_for(task)}.", work)

@@ -25,7 +25,7 @@ def steps(
         program.append((step, Statement("", frozenset(step.names)), True))
 
     require(Step("run", ""))  # so that the worker's start does not use up the student's time
-    for index, p in enumerate(placed[: max(position.values()) + 1]):
+    for index, p in enumerate(placed[: max(position.values(), default=-1) + 1]):
         for task in tasks:
             if index == defined[task.label][0]:  # so that no earlier namesake stands in for it
                 require(Step("run", f"globals().pop({layout.asked_for(task)!r}, None)"))
