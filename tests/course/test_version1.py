@@ -5,13 +5,27 @@ exam comes before its homework, and its private starter holds code, which `hando
 """
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from class_work import read_marks
 
+from tools.course import handouts
+from tools.course.grade import layout, submissions
 from tools.course.grade.__main__ import main
+from tools.course.lectures import lectures
 
 STORED = Path(__file__).with_name("version1")
+
+
+def test_no_old_words_count_as_writing_when_an_editor_has_dropped_the_ids():
+    [[submission]] = submissions.by_student(STORED / "submissions").values()
+    made = handouts.handout(lectures()[5])
+    for cell in made.notebook.cells:  # as if every page had been reworded since
+        cell.source += "\n\n# New words" if "-cell" in cell.id else ""
+    cells = [replace(cell, ids=()) for cell in submission.cells]
+    placed = layout.place(cells[: [c.source for c in cells].index("## 5. Exam")], made)
+    assert [p.label for p in placed if p.own and "def " not in p.own] == ["1.1"]
 
 
 def test_every_answer_is_found_and_nothing_else_is_taken_for_one(tmp_path, sandbox):

@@ -39,6 +39,7 @@ def _about_misplaced_answers(
     # A lone answer may hold all the others, and a cell that is added at the very end seems to
     # belong to the last exercise.
     lone = verdicts.count("to mark") == 1 and verdicts.count("no answer") > 1
+    lone = lone and any("\n" in p.own for p in written if not p.cell.is_code)
     at_the_end = [p for p in written if not p.role and p.label == handout.tasks[-1].label]
     stray = lone or any(
         _is_a_remark(p, handout)
@@ -67,7 +68,7 @@ def _about_misplaced_answers(
 
 def _is_a_remark(p: Placed, handout: Handout) -> bool:
     """Whether a code cell holds a new sentence in a comment, or a calculation of its own."""
-    comments = set(re.findall("#(.*)", p.own)) - set(re.findall("#(.*)", p.original))
+    comments = set(re.findall(r"(?m)^ *#(.*)", p.own)) - set(re.findall("#(.*)", p.original))
     if any(len(comment.split()) > 3 for comment in comments):
         return True
     sets_up = all(s.kind in (*IMPORTS, *DEFINITIONS) or "get_ipython" in s.source for s in p.code)

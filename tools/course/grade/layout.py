@@ -64,8 +64,10 @@ def place(cells: Sequence[Cell], handout: Handout) -> list[Placed]:
         role, original = "", sources.get(key, "")
         if key:
             (role, label), reached = roles.get(key, ("book", "")), order[key]
+        elif re.match(r"## \d+\. ", source) and known.issuperset(text):  # an older part's opening
+            role, label = "book", ""
         under = label if role in ("exercise", "book") else under
-        answering = label in questions and source[:1] != "#" and {*text} - {*questions[label]}
+        answering = label in questions and {*text} - {*questions[label]}
         if role in ("answer", "name") or (not role and answering):
             own = source.replace(original, "", 1).strip()  # an answer may well quote the book
         else:
