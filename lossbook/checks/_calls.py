@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ._diagnosis import UNEXPLAINED
 from ._examples import Example, explain
 from ._feedback import CheckError, Function, Outcome, parameter_names, report, run, show, subject
 
@@ -158,4 +159,4 @@ def _without_a_clue(failed: Example) -> str:
         return shapes and f"Here {shapes}."
     if failed.outcome.error or failed.outcome.result is None:
         return ""
-    return "No common mistake explains it. Work this input by hand, and compare each step."
+    return UNEXPLAINED

@@ -22,6 +22,7 @@ from ._precision import Precision
 
 Formula = Callable[[Array, Array], Any]
 
+UNEXPLAINED = "No common mistake explains it. Work this input by hand, and compare each step."
 BROADCASTING = (
     "broadcasting. Every prediction is being paired with every truth, as when a column (n, 1) "
     "meets a flat array (n,)."
@@ -96,7 +97,7 @@ def diagnose(evidence: Evidence, failed: Trial) -> tuple[int, str]:
             "It is right for one sample, but not for several. Look at how the samples are "
             "combined: each sum, mean or maximum, its axis, and any broadcasting."
         )
-    return 0, "No common mistake explains it. Work this input by hand, and compare each step."
+    return 0, UNEXPLAINED
 
 
 def _at_the_extremes(evidence: Evidence, failed: Trial) -> str:

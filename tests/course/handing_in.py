@@ -1,6 +1,5 @@
 """Notebooks, pictures and zips as students hand them in, and the command that grades them."""
 
-import csv
 import io
 import zipfile
 from types import SimpleNamespace
@@ -8,10 +7,10 @@ from types import SimpleNamespace
 import course
 import nbformat
 from bs4 import BeautifulSoup
+from class_work import Work, read_marks
 from nbformat.v4 import new_markdown_cell
 from PIL import Image
 
-from tools.course import handouts
 from tools.course.grade.__main__ import main
 
 
@@ -36,12 +35,8 @@ class Class:
         self.lecture = course.install(folder / "book", monkeypatch)
 
     def notebook(self, *answer):
-        made = handouts.handout(self.lecture).notebook
-        after = next(i for i, cell in enumerate(made.cells) if cell.id.endswith("answer")) + 1
-        made.cells[after:after] = [
-            new_markdown_cell(c) if isinstance(c, str) else c for c in answer
-        ]
-        return nbformat.writes(made).encode()
+        cells = (new_markdown_cell(c) if isinstance(c, str) else c for c in answer)
+        return nbformat.writes(Work(self.lecture).add("answer", *cells).notebook).encode()
 
     def grade(self, files, top="in"):
         for name, content in files.items():
@@ -49,9 +44,7 @@ class Class:
             path.write_bytes(content)
         out = self.folder / "out"
         main(["1", str(self.folder / top), "--exercises", "1.1", "--out", str(out)])
-        with (out / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
-            rows = list(csv.DictReader(file))
-        return [SimpleNamespace(**row, page=self.page(row["feedback"])) for row in rows]
+        return [SimpleNamespace(**row, page=self.page(row["feedback"])) for row in read_marks(out)]
 
     def page(self, name="answers.html"):
         text = (self.folder / "out" / name).read_text(encoding="utf-8")

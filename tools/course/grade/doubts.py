@@ -49,10 +49,8 @@ def _about_misplaced_answers(
     )
 
     def may_be_elsewhere(task: Task) -> bool:
-        others, verdict = (
-            [p for p in written if p.label != task.label],
-            result.marks[task.label].verdict,
-        )
+        others = [p for p in written if p.label != task.label]
+        verdict = result.marks[task.label].verdict
         if task.is_code:
             return verdict == "not attempted" and any(
                 layout.asked_for(task) in p.own or (not p.label and not p.role and "def " in p.own)

@@ -83,12 +83,10 @@ def place(cells: Sequence[Cell], handout: Handout) -> list[Placed]:
 def _unmerged(cell: Cell) -> list[Cell]:
     """A text cell, cut wherever a question or an answer begins."""
     opening = r"(?m)^(?=#### Exercise \d+\.\d+: |\*\*Your answer to \d+\.\d+:)"
-    first, *rest = (
-        filter(str.strip, re.split(opening, cell.source)) if cell.source.strip() else [""]
-    )
-    if cell.is_code or not rest:
+    texts = [text for text in re.split(opening, cell.source) if text.strip()]
+    if cell.is_code or len(texts) < 2:
         return [cell]
-    pieces = [replace(cell, source=first), *(Cell(False, text) for text in rest)]
+    pieces = [replace(cell, source=texts[0]), *(Cell(False, text) for text in texts[1:])]
     return [
         replace(piece, pictures=tuple(p for p in cell.pictures if p.name in unquote(piece.source)))
         for piece in pieces
