@@ -149,10 +149,9 @@ def _in_the_numbers(failed: Example, examples: list[Example]) -> str:
 
 def _reductions(examples: list[Example]) -> Iterator[tuple[str, Array]]:
     """What the size of an argument may multiply each example's result by, and how to say so."""
-    for name, first in examples[0].given.items():
-        shapes = [getattr(example.given.get(name), "shape", ()) for example in examples]
-        if isinstance(first, list):
-            shapes = [(len(example.given[name]),) for example in examples]
+    for name in examples[0].given:
+        args = [example.given.get(name) for example in examples]
+        shapes = [(len(a),) if isinstance(a, list) else getattr(a, "shape", ()) for a in args]
         for axis in range(min(map(len, shapes))):
             size = f"{name}.shape[{axis}]" if axis else f"len({name})"
             sizes = np.array([shape[axis] for shape in shapes], float)

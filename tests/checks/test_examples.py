@@ -130,6 +130,12 @@ def test_an_exercise_fails_a_quietly_wrong_result_on_integers(check, capsys):
     assert capsys.readouterr().out == "refuses_integers: correct\n"
 
 
+def test_an_argument_may_be_a_list_in_one_call_and_a_number_in_the_next():
+    with pytest.raises(CheckError, match="the sign"), attempt(lambda y: -np.sum(y)) as fn:  # noqa: PT012
+        check_call(fn, [1, 2], expect=3)
+        check_call(fn, 5, expect=5)
+
+
 def test_a_lone_example_keeps_its_hint():
     with pytest.raises(CheckError, match=r"Double it\.$"), attempt(lambda x: 7) as fn:
         check_call(fn, 1, expect=2, hint="Double it.")

@@ -202,6 +202,12 @@ def test_a_real_handout_says_which_exercises_are_homework(real):
     assert tuple(marked) == real.homework
 
 
+def test_the_mark_of_homework_stays_out_of_a_title_that_ends_in_a_star(lecture, tmp_path):
+    cells = course.private_page()
+    cells[0].source = cells[0].source.replace("On ratio", "Find w*")
+    assert "Find w*\n\n*Code · easy* · **Homework**\n" in hand_out(tmp_path, cells)
+
+
 def test_private_exercises_are_never_silently_left_out(lecture, tmp_path):
     with pytest.raises(SystemExit, match="not a folder with notebooks"):
         handouts.main(["--out", str(tmp_path / "out"), "--private", str(tmp_path / "typo")])

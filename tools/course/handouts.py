@@ -86,8 +86,9 @@ def handout(
         labels = ", ".join(task.label for task in set_here)
         contents.append(f"{part}. {title}" + (f" (exercises: {labels})" if labels else ""))
     homework = _homework(lecture, tasks, chosen)
-    for question in (task.cells["exercise"] for task in homework):
-        question.source = question.source.replace("*\n", f"*{HOMEWORK_MARK}\n", 1)
+    for task in homework:
+        question, kind = task.cells["exercise"], task.exercise.kind_line
+        question.source = question.source.replace(kind, kind + HOMEWORK_MARK, 1)
     opening = INSTRUCTIONS.format(
         homework=listed(homework),
         number=lecture.number,

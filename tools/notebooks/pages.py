@@ -81,6 +81,11 @@ class Exercise:
     difficulty: str
     cells: dict[str, NotebookNode]
 
+    @property
+    def kind_line(self) -> str:
+        """The line below its heading."""
+        return f"*{self.kind} · {self.difficulty}*"
+
 
 def exercises(notebook: NotebookNode) -> list[Exercise]:
     """The exercises of a notebook. One that is out of form raises a ValueError that says how."""

@@ -45,8 +45,8 @@ def chapter(page: Path) -> Chapter:
         solutions.append(html.replace("<h3>", f'<h3 id="{place}">', 1))
         # On a line with room to spare, so that filling the number in moves nothing.
         pointer = f'<a class="to-solution" href="#{place}">solution on page <span></span></a>'
-        task = exercise.cells["exercise"]
-        task.source = task.source.replace("*\n", f" · {pointer}*\n", 1)
+        task, kind = exercise.cells["exercise"], exercise.kind_line
+        task.source = task.source.replace(kind, f"{kind[:-1]} · {pointer}*", 1)
     for cell in notebook.cells:
         if not {"solution", "check"}.intersection(pages.tags(cell)):
             body.append(render.cell(cell, links))
